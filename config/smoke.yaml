@@ -1,0 +1,6 @@
+# Every step in miniature: a test of the installation, not of the models.
+name: smoke
+simulation: {people: 200, length: 100000}
+models:
+  - {kind: rbm, updates: 60, checkpoints: 3, hidden_units: 32, gibbs_steps: 10}
+  - {kind: gan, updates: 60, checkpoints: 3}

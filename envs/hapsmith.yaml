@@ -1,0 +1,24 @@
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11
+  - jinja2 >=3.1
+  - jsonschema >=4.20
+  - matplotlib-base >=3.10
+  - msprime >=1.4
+  - numba >=0.63
+  - numpy >=2.2
+  - pandas >=3.0
+  - pytorch >=2.9
+  - pyyaml >=6
+  - requests >=2.32
+  - scipy >=1.16
+  - seaborn-base >=0.13
+  - tenacity >=9
+  - threadpoolctl >=3.5
+  - urllib3 >=2
+  - pip
+  - pip:
+      - cyvcf2>=0.35
+      - pysam>=0.24

@@ -1,0 +1,130 @@
+"""Packed haplotypes and their popcount kernels."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+from hapsmith.arrays import Alleles, Array, Integers, Selection, Words
+
+WORD = 64
+CELLS_PER_CHUNK = 1 << 24
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(*, parallel: bool = False, fastmath: bool = False) -> Callable[[Function], Function]:
+    """`numba.njit`, cached on disk, in a form that keeps the function's type."""
+    compile_ = numba.njit(cache=True, parallel=parallel, fastmath=fastmath, error_model="numpy")
+    return cast("Callable[[Function], Function]", compile_)
+
+
+prange: Callable[[int], range] = numba.prange  # type: ignore[assignment]
+
+
+@intrinsic
+def _ctpop(_context: Any, _word: Any) -> Any:
+    return numba.int64(numba.uint64), lambda _c, builder, _s, words: builder.ctpop(words[0])
+
+
+popcount = cast("Callable[[Any], int]", _ctpop)
+"""The number of set bits in a word. For use inside kernels."""
+
+
+def chunks(rows: int, columns: int) -> Iterator[slice]:
+    """Runs of rows that are small enough to unpack, each starting on a word boundary."""
+    step = max(1, CELLS_PER_CHUNK // max(columns, 1) // WORD) * WORD
+    for start in range(0, max(rows, 1), step):
+        yield slice(start, min(start + step, rows))
+
+
+@dataclass(frozen=True)
+class BitMatrix:
+    """A matrix of zeros and ones, each row packed into 64-bit words and padded with zeros.
+
+    >>> BitMatrix.pack(np.array([[1, 0, 1], [0, 0, 1]])).transpose().row_sums()
+    array([1, 0, 2])
+    """
+
+    words: Words
+    columns: int
+
+    @classmethod
+    def pack(cls, values: Array) -> Self:
+        rows, columns = values.shape
+        packed = np.zeros((rows, -(-columns // WORD) * 8), np.uint8)
+        flags = np.ascontiguousarray(values != 0)
+        packed[:, : -(-columns // 8)] = np.packbits(flags, axis=1, bitorder="little")
+        return cls(packed.view(np.uint64), columns)
+
+    @classmethod
+    def stack(cls, parts: Iterable["BitMatrix"]) -> Self:
+        parts = list(parts)
+        return cls(np.concatenate([part.words for part in parts]), parts[0].columns)
+
+    @property
+    def rows(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, rows: Selection) -> Self:
+        return type(self)(np.ascontiguousarray(self.words[rows]), self.columns)
+
+    def unpack(self) -> Alleles:
+        octets = self.words.view(np.uint8)
+        return np.unpackbits(octets, axis=1, count=self.columns, bitorder="little").view(np.int8)
+
+    def row_sums(self) -> Integers:
+        return np.bitwise_count(self.words).sum(axis=1, dtype=np.int64)
+
+    def take_columns(self, columns: Integers) -> Self:
+        return self.stack(
+            self.pack(self[rows].unpack().take(columns, axis=1))
+            for rows in chunks(self.rows, self.columns)
+        )
+
+    def transpose(self) -> Self:
+        parts = [self.pack(self[rows].unpack().T).words for rows in chunks(self.rows, self.columns)]
+        return type(self)(np.concatenate(parts, axis=1), self.rows)
+
+    def mask(self, columns: Integers) -> Words:
+        """A packed row with ones at `columns`."""
+        chosen = np.zeros((1, self.columns), np.int8)
+        chosen[0, columns] = 1
+        return cast("Words", self.pack(chosen).words[0])
+
+    def within(self, columns: Integers) -> Self:
+        """The matrix with every other column set to zero."""
+        return type(self)(self.words & self.mask(columns), self.columns)
+
+
+@kernel()
+def count_shared(first: Words, second: Words) -> int:
+    """The number of columns at which both packed rows hold a one."""
+    total = 0
+    for word in range(len(first)):
+        total += popcount(first[word] & second[word])
+    return total
+
+
+@kernel(parallel=True)
+def count_shared_in_pairs(rows: Words, first: Integers, second: Integers) -> Integers:
+    counts = np.empty(len(first), np.int64)
+    for pair in prange(len(first)):
+        counts[pair] = count_shared(rows[first[pair]], rows[second[pair]])
+    return counts
+
+
+@kernel(parallel=True)
+def hamming_distances(first: Words, second: Words) -> Integers:
+    """The distance from each row of `first` to each row of `second`."""
+    distances = np.empty((len(first), len(second)), np.int32)
+    for i in prange(len(first)):
+        for j in range(len(second)):
+            differences = 0
+            for word in range(first.shape[1]):
+                differences += popcount(first[i, word] ^ second[j, word])
+            distances[i, j] = differences
+    return distances

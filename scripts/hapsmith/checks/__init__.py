@@ -1,0 +1,1 @@
+"""Checks of artificial genomes: cohorts in, tidy tables out."""

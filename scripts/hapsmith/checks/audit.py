@@ -1,0 +1,28 @@
+"""Run every check on one model's genomes."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from hapsmith.checks.aats import check_aats
+from hapsmith.checks.comparison import Comparison, Findings
+from hapsmith.checks.distances import check_distances
+from hapsmith.checks.frequencies import check_frequencies
+from hapsmith.checks.ld import check_ld
+from hapsmith.checks.pca import check_pca
+
+CHECKS: dict[str, Callable[[Comparison], Findings]] = {
+    "pca": check_pca,
+    "frequencies": check_frequencies,
+    "ld": check_ld,
+    "distances": check_distances,
+    "aats": check_aats,
+}
+
+
+def audit(comparison: Comparison) -> dict[str, pd.DataFrame]:
+    """The table `metrics`, and the table behind each figure."""
+    findings = {name: check(comparison) for name, check in CHECKS.items()}
+    metrics = pd.concat({name: found.metrics for name, found in findings.items()}, names=["check"])
+    tables = {name: table for found in findings.values() for name, table in found.tables.items()}
+    return {"metrics": metrics.reset_index(level=0).reset_index(drop=True), **tables}

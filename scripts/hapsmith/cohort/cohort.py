@@ -1,0 +1,120 @@
+"""The Cohort: people x biallelic SNPs, packed."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hapsmith import storage
+from hapsmith.arrays import Alleles, Array, Flags, Floats, Integers, Selection, haplotypes_of
+from hapsmith.bits import BitMatrix
+from hapsmith.errors import InputError
+
+ALL = slice(None)
+MISSING = -1
+
+
+@dataclass(frozen=True)
+class Cohort:
+    sites: pd.DataFrame
+    """chrom, pos, id, ref, alt and cm, sorted by position within each chromosome."""
+    people: pd.DataFrame
+    """sample, population, super_population and family. An unknown label is the empty string."""
+    alleles: BitMatrix
+    """Sites x haplotypes, 1 for ALT. Person i owns haplotypes 2i and 2i + 1."""
+    missing: BitMatrix | None = None
+    """Sites x people, or None if every call is there. Both alleles of a missing call are 0."""
+    unphased: str | None = None
+    """Where the first unphased heterozygote is, if there is one."""
+
+    def haplotypes(self, sites: Selection = ALL) -> Alleles:
+        """Haplotypes x sites."""
+        return self.take_sites(sites).phased_alleles().unpack().T
+
+    def genotypes(self, sites: Selection = ALL) -> Alleles:
+        """People x sites: the number of ALT alleles, or MISSING."""
+        alleles = self.alleles[sites].unpack()
+        counts = alleles[:, ::2] + alleles[:, 1::2]
+        if self.missing:
+            counts[self.missing[sites].unpack() == 1] = MISSING
+        return counts.T
+
+    def phased_alleles(self) -> BitMatrix:
+        """`alleles`, for uses that need true haplotypes."""
+        if self.unphased:
+            raise InputError(
+                f"The cohort has unphased genotypes, first {self.unphased}. The generators need "
+                "haplotypes: phase the cohort first, for example with Beagle or SHAPEIT."
+            )
+        if not self.is_complete().all():
+            raise InputError("These sites have missing calls. Use Cohort.complete() first.")
+        return self.alleles
+
+    def is_complete(self) -> Flags:
+        """For each site, whether everyone has a call."""
+        return self.missing.row_sums() == 0 if self.missing else np.ones(len(self.sites), bool)
+
+    def complete(self) -> Self:
+        """The cohort at the sites where everyone has a call."""
+        return replace(self.take_sites(self.is_complete()), missing=None) if self.missing else self
+
+    def frequencies(self) -> Floats:
+        """The ALT allele's share among the calls at each site."""
+        called = len(self.people) - (self.missing.row_sums() if self.missing else 0)
+        return self.alleles.row_sums() / np.maximum(2 * called, 1)
+
+    def chromosome_codes(self) -> Integers:
+        return pd.factorize(self.sites["chrom"])[0]
+
+    def take_sites(self, sites: Selection) -> Self:
+        return replace(
+            self,
+            sites=self.sites.iloc[sites].reset_index(drop=True),
+            alleles=self.alleles[sites],
+            missing=self.missing[sites] if self.missing else None,
+        )
+
+    def take_people(self, people: Selection) -> Self:
+        chosen = np.arange(len(self.people))[people]
+        return replace(
+            self,
+            people=self.people.iloc[chosen].reset_index(drop=True),
+            alleles=self.alleles.take_columns(haplotypes_of(chosen)),
+            missing=self.missing.take_columns(chosen) if self.missing else None,
+        )
+
+    def save(self, folder: Path) -> None:
+        arrays = {"alleles": self.alleles.words}
+        if self.missing:
+            arrays["missing"] = self.missing.words
+        facts = {
+            "sites": self.sites.to_dict("list"),
+            "people": self.people.to_dict("list"),
+            "unphased": self.unphased,
+        }
+        storage.save(folder, "cohort", arrays, facts)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        arrays, facts = storage.load(folder, "cohort")
+        people = pd.DataFrame(facts["people"], dtype=str)
+        missing = BitMatrix(arrays["missing"], len(people)) if "missing" in arrays else None
+        alleles = BitMatrix(arrays["alleles"], 2 * len(people))
+        return cls(pd.DataFrame(facts["sites"]), people, alleles, missing, facts["unphased"])
+
+
+def unlabelled_people(samples: list[str] | Array) -> pd.DataFrame:
+    columns = {"sample": samples, "population": "", "super_population": "", "family": ""}
+    return pd.DataFrame(columns, dtype=str)
+
+
+def artificial_cohort(sites: pd.DataFrame, alleles: BitMatrix) -> Cohort:
+    names = [f"AG{number:06d}" for number in range(1, alleles.columns // 2 + 1)]
+    return Cohort(sites, unlabelled_people(names), alleles)
+
+
+def broad_groups(people: pd.DataFrame) -> "pd.Series[str]":
+    """Each person's super-population, or population where there is none."""
+    return people["super_population"].where(people["super_population"] != "", people["population"])

@@ -1,0 +1,100 @@
+"""Copy regions out of indexed VCFs, here or on a server, without ever coming up short.
+
+A stale index can make htslib skip records in silence. So the index serves only to find a record
+before the region. From there the file is read in sequence, to a record beyond the region or to
+the end-of-file marker, and any break on the way is an error.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+
+import pysam
+
+from hapsmith.cohort.regions import Region, chromosome_key
+from hapsmith.errors import FetchError, InputError
+
+Part = tuple[str, Path, Sequence[Region]]
+"""A file's path or URL, its index on this machine, and the regions to take from it."""
+
+FIRST_LOOKBACK = 1000
+
+
+def extract_regions(parts: Sequence[Part], samples: Sequence[str] | None, output: Path) -> None:
+    """Write one BCF. `samples` limits it to those of them that the files have."""
+    address = parts[0][0]
+    try:
+        header = _joint_header(parts, samples)
+        with pysam.VariantFile(str(output), "wb", header=header) as target:
+            for address, index, regions in parts:
+                for region in regions:
+                    for record in _records(address, index, region, samples):
+                        record.translate(target.header)
+                        target.write(record)
+    except (OSError, ValueError, NotImplementedError) as error:
+        raise FetchError(f"{address} could not be read whole with its index ({error}).") from error
+
+
+def _open(address: str, index: Path, samples: Sequence[str] | None) -> pysam.VariantFile:
+    file = pysam.VariantFile(address, index_filename=str(index))
+    if samples is not None:
+        present = list(filter(set(samples).__contains__, file.header.samples))
+        if not present:
+            raise InputError(f"{address} has none of the samples asked for.")
+        file.subset_samples(present)
+    return file
+
+
+def _joint_header(parts: Sequence[Part], samples: Sequence[str] | None) -> pysam.VariantHeader:
+    with ExitStack() as stack:
+        files = [stack.enter_context(_open(address, index, samples)) for address, index, _ in parts]
+        header = files[0].header.copy()
+        for file, (address, _, _) in zip(files, parts, strict=True):
+            if list(file.header.samples) != list(header.samples):
+                raise InputError(f"{address} and {parts[0][0]} have different samples.")
+            header.merge(file.header)
+        return header
+
+
+def _records(
+    address: str, index: Path, region: Region, samples: Sequence[str] | None
+) -> Iterator[pysam.VariantRecord]:
+    with _open(address, index, samples) as file:
+        top = file.tell()
+        anchor = _record_before(file, region)
+        if anchor is None:
+            file.seek(top)
+        arrived = False
+        for record in chain([anchor] if anchor else [], file):
+            on_chromosome = chromosome_key(record.chrom) == region.chromosome
+            if (arrived and not on_chromosome) or (on_chromosome and record.pos > region.end):
+                return
+            arrived = on_chromosome
+            if on_chromosome and record.pos >= region.start:
+                yield record
+
+
+def _record_before(file: pysam.VariantFile, region: Region) -> pysam.VariantRecord | None:
+    """Leave `file` just after a record that precedes the region, if the index leads to one."""
+    assert file.index is not None
+    contigs = list(file.index)
+    keys = [chromosome_key(contig) for contig in contigs]
+    if region.chromosome not in keys:
+        return None
+    at, lookback = keys.index(region.chromosome), FIRST_LOOKBACK
+    while lookback < 8 * max(region.start, FIRST_LOOKBACK):
+        record = next(file.fetch(contigs[at], max(region.start - lookback, 0), region.end), None)
+        if record is not None and record.pos < region.start:
+            return record
+        lookback *= 8
+    return _last_record_of(file, contigs[at - 1]) if at else None
+
+
+def _last_record_of(file: pysam.VariantFile, contig: str) -> pysam.VariantRecord | None:
+    """A record near the end of the previous chromosome, by bisection."""
+    low, high = 0, Region(contig).end
+    while high - low > FIRST_LOOKBACK:
+        middle = (low + high) // 2
+        low, high = (middle, high) if next(file.fetch(contig, middle), None) else (low, middle)
+    return next(file.fetch(contig, low), None)

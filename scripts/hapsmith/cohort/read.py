@@ -1,0 +1,99 @@
+"""From a user's files to a Cohort, with a count of everything left out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hapsmith.arrays import evenly_spaced
+from hapsmith.cohort.cohort import Cohort, unlabelled_people
+from hapsmith.cohort.genetic_map import genetic_positions
+from hapsmith.cohort.hapt import read_hapt
+from hapsmith.cohort.records import SiteFilter
+from hapsmith.cohort.regions import chromosome_key, parse_regions
+from hapsmith.cohort.sheets import read_sheet, read_site_list
+from hapsmith.cohort.vcf import read_vcf
+from hapsmith.errors import InputError
+
+PathLike = str | Path
+
+
+def read_cohort(
+    genotypes: PathLike,
+    *,
+    legend: PathLike | None = None,
+    samples: PathLike | None = None,
+    populations: Sequence[str] | None = None,
+    region: str | Sequence[str] | None = None,
+    sites: PathLike | int | None = None,
+    genetic_map: PathLike | None = None,
+) -> tuple[Cohort, pd.DataFrame]:
+    """The cohort and its summary (item, count). The arguments are the config's `cohort` keys."""
+    if not Path(genotypes).is_file():
+        raise InputError(f"The genotype file {genotypes} does not exist.")
+    sheet = read_sheet(Path(samples)) if samples else None
+    listed = read_site_list(Path(sites)) if isinstance(sites, str | Path) else None
+    site_filter = SiteFilter(parse_regions(region), listed)
+    people_dropped: Counter[str] = Counter()
+
+    def choose(names: list[str]) -> list[str]:
+        described = unlabelled_people(names) if sheet is None else sheet[sheet["sample"].isin(names)]
+        if described.empty:
+            raise InputError(f"No sample of {genotypes}, such as {names[0]}, is in {samples}.")
+        chosen = in_populations(described, populations)
+        people_dropped["not in the sample sheet"] = len(names) - len(described)
+        people_dropped["in other populations"] = len(described) - len(chosen)
+        return chosen["sample"].tolist()
+
+    if legend:
+        cohort = read_hapt(Path(genotypes), Path(legend), site_filter, choose)
+    else:
+        cohort = read_vcf(Path(genotypes), site_filter, choose)
+    found = set(map(chromosome_key, cohort.sites["chrom"].unique()))
+    for wanted in site_filter.regions:
+        if wanted.chromosome not in found:
+            raise InputError(f"{genotypes} has no usable SNP in the region {wanted}.")
+    site_filter.dropped["missing calls"] = int((~cohort.is_complete()).sum())
+    if isinstance(sites, int):
+        cohort = _thin(cohort, sites, site_filter.dropped)
+    if sheet is not None:
+        cohort = replace(cohort, people=cohort.people[["sample"]].merge(sheet, on="sample"))
+    centimorgans = genetic_positions(cohort.sites, Path(genetic_map) if genetic_map else None)
+    cohort = replace(cohort, sites=cohort.sites.assign(cm=centimorgans))
+    return cohort, _summary(cohort, site_filter.dropped + people_dropped)
+
+
+def in_populations(people: pd.DataFrame, populations: Sequence[str] | None) -> pd.DataFrame:
+    """The people whose population or super-population is named, in any letter case."""
+    if not populations:
+        return people
+    labels = people[["population", "super_population"]]
+    known = sorted(set(labels.to_numpy().ravel()) - {""})
+    wanted = [name.casefold() for name in populations]
+    for name in populations:
+        if name.casefold() not in map(str.casefold, known):
+            remedy = f"It has {', '.join(known)}" if known else "Give labels in cohort.samples"
+            raise InputError(f"The cohort has no population {name!r}. {remedy}.")
+    return people[labels.map(str.casefold).isin(wanted).any(axis=1)]
+
+
+def _thin(cohort: Cohort, count: int, dropped: Counter[str]) -> Cohort:
+    complete = np.flatnonzero(cohort.is_complete())
+    if len(complete) <= count:
+        return cohort
+    dropped["thinned out"] = len(complete) - count
+    return cohort.take_sites(complete[evenly_spaced(len(complete), count)])
+
+
+def _summary(cohort: Cohort, dropped: Counter[str]) -> pd.DataFrame:
+    frequencies = cohort.frequencies()[cohort.is_complete()]
+    counts = {
+        "people": len(cohort.people),
+        "sites": len(frequencies),
+        "monomorphic": int(np.isin(frequencies, (0, 1)).sum()),
+        **dropped,
+    }
+    return pd.DataFrame(counts.items(), columns=["item", "count"])

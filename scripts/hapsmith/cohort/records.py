@@ -1,0 +1,133 @@
+"""The rules that decide which sites are kept, the same for every file format."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hapsmith.arrays import Alleles
+from hapsmith.bits import CELLS_PER_CHUNK, BitMatrix
+from hapsmith.cohort.cohort import Cohort, unlabelled_people
+from hapsmith.cohort.regions import MAX_POSITION, Region, chromosome_key, covers
+from hapsmith.errors import InputError
+
+BASES = frozenset("ACGT")
+
+
+class Record(NamedTuple):
+    """One site as a reader found it."""
+
+    chrom: str
+    pos: int
+    id: str | None
+    ref: str
+    alts: Sequence[str]
+    calls: Alleles
+    """An allele for each haplotype, negative where it is missing."""
+    passed: bool = True
+    unphased: int | None = None
+    """The first person with an unphased heterozygote."""
+    fault: str | None = None
+    """What makes the calls unusable, should the site be kept."""
+
+
+@dataclass
+class SiteFilter:
+    """Keeps biallelic SNPs that were asked for, and counts the rest by reason."""
+
+    regions: Sequence[Region] = ()
+    listed: set[tuple[str, int]] | None = None
+    dropped: Counter[str] = field(default_factory=Counter)
+
+    def keep(self, records: Iterable[Record], source: Path) -> Iterator[Record]:
+        asked_for = (r for r in _in_order(records, source) if covers(self.regions, r.chrom, r.pos))
+        for _, together in groupby(asked_for, key=lambda record: (record.chrom, record.pos)):
+            judged = [(record, self._reason_to_drop(record)) for record in together]
+            # Two SNPs at one position are a multiallelic site in two records.
+            alone = sum(reason is None for _, reason in judged) == 1
+            for record, reason in judged:
+                if reason is None and alone:
+                    yield record
+                else:
+                    self.dropped[reason or "duplicate position"] += 1
+
+    def _reason_to_drop(self, record: Record) -> str | None:
+        if self.listed is not None and (chromosome_key(record.chrom), record.pos) not in self.listed:
+            return "not in the site list"
+        if not record.passed:
+            return "failed FILTER"
+        if len(record.alts) > 1:
+            return "multiallelic"
+        if len({allele.upper() for allele in (record.ref, *record.alts)} & BASES) != 2:
+            return "not a SNP"
+        return None
+
+
+def _in_order(records: Iterable[Record], source: Path) -> Iterator[Record]:
+    seen = set()
+    for chromosome, together in groupby(records, key=lambda record: record.chrom):
+        if chromosome_key(chromosome) in seen:
+            raise InputError(
+                f"{source} is unsorted: chromosome {chromosome} comes in separate parts. "
+                "Sort it, for example with `bcftools sort`."
+            )
+        seen.add(chromosome_key(chromosome))
+        last = 0
+        for record in together:
+            if not 1 <= record.pos <= MAX_POSITION:
+                raise InputError(
+                    f"{source}: the position {chromosome}:{record.pos} is outside the supported "
+                    f"range, 1 to {MAX_POSITION:,}."
+                )
+            if record.pos < last:
+                raise InputError(
+                    f"{source} has unsorted positions on chromosome {chromosome}: {record.pos} "
+                    f"after {last}. Sort it, for example with `bcftools sort`."
+                )
+            last = record.pos
+            yield record
+
+
+def refuse_duplicates(samples: Sequence[str], source: Path) -> None:
+    for sample, count in Counter(samples).items():
+        if count > 1:
+            raise InputError(f"{source} has the duplicate sample {sample}. Rename or remove one.")
+
+
+def assemble(
+    samples: list[str], records: Iterable[Record], site_filter: SiteFilter, source: Path
+) -> Cohort:
+    """Pack the records that pass the filter, a chunk at a time."""
+    kept = site_filter.keep(records, source)
+    sites, alleles, missing, unphased = [], [], [], None
+    while chunk := list(islice(kept, CELLS_PER_CHUNK // (2 * len(samples)) + 1)):
+        for record in chunk:
+            place, ref, alt = f"{record.chrom}:{record.pos}", record.ref.upper(), record.alts[0].upper()
+            if record.fault:
+                raise InputError(f"{source}, at {place}: {record.fault}")
+            if unphased is None and record.unphased is not None:
+                unphased = f"in sample {samples[record.unphased]} at {place}"
+            sites.append((record.chrom, record.pos, record.id or f"{place}:{ref}:{alt}", ref, alt))
+        calls = np.stack([record.calls for record in chunk])
+        absent = (calls[:, ::2] < 0) | (calls[:, 1::2] < 0)
+        if absent.any():
+            calls[absent.repeat(2, axis=1)] = 0
+        alleles.append(BitMatrix.pack(calls))
+        missing.append(BitMatrix.pack(absent))
+    if not sites:
+        raise _nothing_left(site_filter, source)
+    table = pd.DataFrame(sites, columns=["chrom", "pos", "id", "ref", "alt"])
+    gaps = BitMatrix.stack(missing) if any(part.words.any() for part in missing) else None
+    return Cohort(table, unlabelled_people(samples), BitMatrix.stack(alleles), gaps, unphased)
+
+
+def _nothing_left(site_filter: SiteFilter, source: Path) -> InputError:
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in site_filter.dropped.items())
+    where = " in " + ", ".join(map(str, site_filter.regions)) if site_filter.regions else ""
+    cause = f"all were dropped ({reasons})" if reasons else "it has no record there"
+    return InputError(f"{source} has no usable SNP{where}: {cause}.")

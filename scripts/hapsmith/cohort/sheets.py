@@ -1,0 +1,93 @@
+"""Sample sheets, lists of people and lists of sites."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from hapsmith.cohort.regions import chromosome_key
+from hapsmith.cohort.text import heading_key, numbers, read_rows, read_columns
+from hapsmith.errors import InputError
+
+SAMPLE = ("sample", "sampleid", "samplename", "iid", "individualid", "individual", "id")
+CHROMOSOME = ("chrom", "chr", "chromosome")
+POSITION = ("pos", "position", "positionbp", "bp")
+SHEET_COLUMNS = {
+    "sample": SAMPLE,
+    "population": ("population", "pop", "populationcode"),
+    "super_population": ("superpopulation", "superpop", "superpopulationcode"),
+    "family": ("family", "familyid", "fid"),
+    "father": ("father", "fatherid", "paternalid", "pat"),
+    "mother": ("mother", "motherid", "maternalid", "mat"),
+}
+NO_RELATIVE = {"", "0", ".", "-", "-9", "na", "n/a", "nan", "none", "null"}
+
+
+def read_sheet(path: Path) -> pd.DataFrame:
+    """sample, population, super_population and family, one row a person."""
+    table = read_columns(path, SHEET_COLUMNS, required=["sample"])
+    if table is None:
+        raise InputError(
+            f"{path} has no header with a `sample` column. A sample sheet has the columns sample "
+            "and, optionally, population and family."
+        )
+    sheet = table.reindex(columns=list(SHEET_COLUMNS), fill_value="").drop_duplicates()
+    for problem, faulty in (
+        ("has no sample name", sheet["sample"] == ""),
+        ("repeats a sample with other values", sheet["sample"].duplicated()),
+    ):
+        if faulty.any():
+            line = faulty.idxmax()
+            raise InputError(f"{path}, line {line} {problem}: {' '.join(table.loc[line]).strip()}")
+    for column in ("population", "super_population", "family"):
+        sheet[column] = _one_spelling(sheet[column])
+    sheet["family"] = _families(sheet)
+    return sheet.drop(columns=["father", "mother"]).reset_index(drop=True)
+
+
+def _one_spelling(labels: "pd.Series[str]") -> "pd.Series[str]":
+    """Labels that differ only in letter case take the first one's spelling."""
+    return labels.groupby(labels.str.casefold()).transform("first")
+
+
+def _families(sheet: pd.DataFrame) -> "pd.Series[str]":
+    """Join people who share a family label or a parent, or are parent and child."""
+    own = "person " + sheet["sample"]
+    links = []
+    for column, kind in (("family", "family "), ("father", "person "), ("mother", "person ")):
+        known = ~sheet[column].str.lower().isin(NO_RELATIVE)
+        links.append(pd.DataFrame({"from": own[known], "to": kind + sheet.loc[known, column]}))
+    edges = pd.concat(links)
+    nodes = pd.Index(pd.concat([own, edges["to"]]).unique())
+    ends = nodes.get_indexer(pd.Index(edges["from"])), nodes.get_indexer(pd.Index(edges["to"]))
+    graph = coo_array((np.ones(len(edges)), ends), shape=(len(nodes), len(nodes)))
+    components = connected_components(graph, directed=False)[1][: len(sheet)]
+    return sheet["sample"].groupby(components).transform("first")
+
+
+def read_people_list(path: Path, known: Collection[str]) -> list[str]:
+    """The IDs in a file: one a line, or FID and IID, or a table with a sample column."""
+    table = read_columns(path, {"sample": SAMPLE}, required=["sample"])
+    if table is not None:
+        return table["sample"].tolist()
+    rows = read_rows(path)
+    for number, cells in rows.items():
+        if len(cells) > 2 and " ".join(cells) not in known:
+            raise InputError(f"{path}, line {number}: expected one sample ID, or FID and IID.")
+    return [" ".join(cells) if " ".join(cells) in known else cells[-1] for cells in rows.values()]
+
+
+def read_site_list(path: Path) -> set[tuple[str, int]]:
+    """Chromosome keys and positions, from two columns or from `15:28365618` on each line."""
+    table = read_columns(path, {"chrom": CHROMOSOME, "pos": POSITION}, required=["chrom", "pos"])
+    if table is None:
+        rows = {n: ":".join(cells).split(":")[:2] for n, cells in read_rows(path).items()}
+        for number, cells in rows.items():
+            if len(cells) < 2 or heading_key(cells[0]) == "":
+                raise InputError(f"{path}, line {number}: expected a chromosome and a position.")
+        table = pd.DataFrame(list(rows.values()), index=list(rows), columns=["chrom", "pos"], dtype=str)
+    positions = numbers(table["pos"], path, "position", whole=True).astype(int)
+    return set(zip(table["chrom"].map(chromosome_key), positions, strict=True))

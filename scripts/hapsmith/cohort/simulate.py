@@ -1,0 +1,57 @@
+"""The simulated cohort: three diverged populations, and one that is a recent mix of two of them."""
+
+from dataclasses import dataclass
+
+import msprime
+import numpy as np
+import pandas as pd
+
+from hapsmith.bits import BitMatrix
+from hapsmith.cohort.cohort import Cohort, unlabelled_people
+
+POPULATIONS = ("NORTH", "SOUTH", "EAST", "MIXED")
+RATE_PER_BP = 1e-8
+
+
+@dataclass(frozen=True)
+class Simulation:
+    people: int = 2000
+    length: int = 600_000
+
+
+def demography() -> msprime.Demography:
+    model = msprime.Demography()
+    sizes = {"NORTH": 4000, "SOUTH": 12_000, "EAST": 4000, "MIXED": 6000, "OUT": 2000, "ROOT": 10_000}
+    for name, size in sizes.items():
+        model.add_population(name=name, initial_size=size)
+    model.add_admixture(15, derived="MIXED", ancestral=["NORTH", "SOUTH"], proportions=[0.6, 0.4])
+    model.add_population_split(1000, derived=["NORTH", "EAST"], ancestral="OUT")
+    model.add_population_split(2500, derived=["OUT", "SOUTH"], ancestral="ROOT")
+    return model
+
+
+def simulate_cohort(settings: Simulation, seed: int) -> Cohort:
+    # msprime's seeds run from 1 to 2**32 - 1.
+    ancestry_seed, mutation_seed = np.random.default_rng(seed).integers(1, 2**32, size=2).tolist()
+    labels = np.resize(POPULATIONS, settings.people)
+    sizes = {name: int((labels == name).sum()) for name in POPULATIONS}
+    ancestry = msprime.sim_ancestry(
+        sizes,
+        demography=demography(),
+        sequence_length=settings.length,
+        recombination_rate=RATE_PER_BP,
+        random_seed=ancestry_seed,
+    )
+    trees = msprime.sim_mutations(ancestry, rate=RATE_PER_BP, random_seed=mutation_seed)
+    sites, rows = [], []
+    for variant in trees.variants(copy=False):
+        if len(variant.alleles) == 2:
+            position, (ref, alt) = int(variant.site.position) + 1, variant.alleles
+            sites.append(("1", position, f"1:{position}:{ref}:{alt}", ref, alt, position * RATE_PER_BP * 100))
+            rows.append(BitMatrix.pack(variant.genotypes[None]))
+    people = unlabelled_people([f"SIM{number:06d}" for number in range(1, settings.people + 1)])
+    return Cohort(
+        pd.DataFrame(sites, columns=["chrom", "pos", "id", "ref", "alt", "cm"]),
+        people.assign(population=np.repeat(list(sizes), list(sizes.values()))),
+        BitMatrix.stack(rows),
+    )

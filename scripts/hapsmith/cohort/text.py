@@ -1,0 +1,110 @@
+"""Small text tables, as people and spreadsheets save them."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hapsmith.errors import InputError
+
+SEPARATORS = ("\t", ",", ";", "|", " ")
+Aliases = Mapping[str, Sequence[str]]
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that hold more than separators, with their numbers."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, start=1):
+                if line.strip(' \t\r\n,;"\xa0'):
+                    yield number, line.rstrip("\r\n")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 CSV or TSV.") from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = line.replace("\t", " ").strip()
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in row]
+
+
+def heading_key(heading: str) -> str:
+    """`#Sample ID`, `sample_id` and `SampleID` are one heading."""
+    return re.sub(r"[^a-z0-9]", "", heading.lower())
+
+
+def read_columns(path: Path, aliases: Aliases, required: Sequence[str]) -> pd.DataFrame | None:
+    """The columns that `aliases` knows, as text and indexed by line; None if there is no header.
+
+    The header is the first line that names every required column, so titles above it are passed
+    over. Of a column's aliases, the earliest that the header has is used.
+    """
+    lines = list(numbered_lines(path))
+    header = _find_header(lines, aliases, required)
+    if header is None:
+        return None
+    at, separator, places = header
+    headings = split_cells(lines[at][1], separator)
+    rows = {}
+    for number, line in lines[at + 1 :]:
+        cells = split_cells(line, separator)
+        if cells == headings or line.startswith("# "):
+            continue
+        # With spaces between cells, nothing shows which cell a short row lacks.
+        if any(cells[len(headings) :]) or (separator == " " and len(cells) < len(headings)):
+            raise InputError(
+                f"{path}, line {number}: {len(cells)} cells under {len(headings)} headings. "
+                "Give every row the header's columns and separator."
+            )
+        cells += [""] * len(headings)
+        rows[number] = [cells[place] for place in places.values()]
+    return pd.DataFrame(list(rows.values()), index=list(rows), columns=list(places), dtype=str)
+
+
+def _find_header(
+    lines: Sequence[tuple[int, str]], aliases: Aliases, required: Sequence[str]
+) -> tuple[int, str, dict[str, int]] | None:
+    """The index, separator and column places of the early line that names the most columns."""
+    best: tuple[int, str, dict[str, int]] | None = None
+    for at, (_, line) in enumerate(lines[:50]):
+        for separator in SEPARATORS:
+            keys = [heading_key(cell) for cell in split_cells(line, separator)]
+            places = {
+                column: keys.index(found)
+                for column, names in aliases.items()
+                if (found := next((name for name in names if name in keys), None))
+            }
+            if places.keys() >= set(required) and (best is None or len(places) > len(best[2])):
+                best = at, separator, places
+    return best
+
+
+def read_rows(path: Path) -> dict[int, list[str]]:
+    """A table without a header: the cells of each line that is not a comment."""
+    lines = {number: line for number, line in numbered_lines(path) if not line.startswith("#")}
+    last = next(reversed(lines.values()), "")
+    separator = next((s for s in "\t;," if s in last), " ")
+    return {
+        number: [cell for cell in split_cells(line, separator) if cell]
+        for number, line in lines.items()
+    }
+
+
+def numbers(cells: "pd.Series[str]", path: Path, what: str, whole: bool = False) -> "pd.Series[float]":
+    """A column of `read_columns` as numbers."""
+    values = pd.to_numeric(cells, errors="coerce").astype(float)
+    bad = ~np.isfinite(values) | (whole & (values % 1 != 0))
+    if bad.any():
+        line = bad.idxmax()
+        form = "a whole number, in plain digits" if whole else "a number with a decimal point"
+        raise InputError(f"{path}, line {line}: the {what} {cells[line]!r} must be {form}.")
+    return values

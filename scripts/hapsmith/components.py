@@ -1,0 +1,58 @@
+"""Principal components of haplotypes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hapsmith.arrays import Floats, Integers, evenly_spaced
+from hapsmith.bits import BitMatrix, chunks
+
+MAX_SITES = 20_000
+OVERSAMPLING = 10
+POWER_ITERATIONS = 5
+
+
+@dataclass(frozen=True)
+class Components:
+    """Axes through centred, unscaled alleles, at evenly spaced polymorphic sites."""
+
+    sites: Integers
+    frequencies: Floats
+    loadings: Floats
+
+    @classmethod
+    def fit(cls, alleles: BitMatrix, count: int, rng: np.random.Generator) -> Self:
+        """Randomised subspace iteration over `alleles` (sites x haplotypes), a chunk at a time."""
+        frequencies = alleles.row_sums() / alleles.columns
+        polymorphic = np.flatnonzero((frequencies > 0) & (frequencies < 1))
+        sites = polymorphic[evenly_spaced(len(polymorphic), MAX_SITES)]
+        alleles, frequencies = alleles[sites], frequencies[sites]
+        axes = rng.standard_normal((len(sites), count + OVERSAMPLING))
+        for _ in range(POWER_ITERATIONS):
+            scores = np.linalg.qr(_scores(alleles, frequencies, axes)).Q
+            axes = np.concatenate(
+                [
+                    _centred(alleles, frequencies, rows) @ scores
+                    for rows in chunks(alleles.rows, alleles.columns)
+                ]
+            )
+        found = np.linalg.svd(axes, full_matrices=False).U[:, :count]
+        loadings = np.zeros((len(sites), count))
+        loadings[:, : found.shape[1]] = found
+        return cls(sites, frequencies, loadings)
+
+    def project(self, alleles: BitMatrix) -> Floats:
+        """Haplotypes x components."""
+        return _scores(alleles[self.sites], self.frequencies, self.loadings)
+
+
+def _centred(alleles: BitMatrix, frequencies: Floats, rows: slice) -> Floats:
+    return alleles[rows].unpack() - frequencies[rows, None]
+
+
+def _scores(alleles: BitMatrix, frequencies: Floats, axes: Floats) -> Floats:
+    scores = np.zeros((alleles.columns, axes.shape[1]))
+    for rows in chunks(alleles.rows, alleles.columns):
+        scores += _centred(alleles, frequencies, rows).T @ axes[rows]
+    return scores

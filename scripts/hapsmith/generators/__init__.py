@@ -1,0 +1,19 @@
+"""Generators of artificial genomes, behind the interface in `base`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hapsmith.generators.base import Generator
+
+# Imported on demand: torch takes seconds to load.
+KINDS = {
+    "rbm": "hapsmith.generators.rbm.model:Rbm",
+    "gan": "hapsmith.generators.gan:Gan",
+}
+
+
+def generator_class(kind: str) -> "type[Generator[Any]]":
+    module, name = KINDS[kind].split(":")
+    found: type[Generator[Any]] = getattr(import_module(module), name)
+    return found

@@ -1,0 +1,62 @@
+"""What every generator takes, gives and stores."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from hapsmith import storage
+from hapsmith.arrays import Array, Floats, Integers
+from hapsmith.bits import BitMatrix
+
+Options = TypeVar("Options")
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """Alleles are sites x haplotypes, and person i owns haplotypes 2i and 2i + 1."""
+
+    alleles: BitMatrix
+    validation: BitMatrix
+    chromosomes: Integers
+    """A code for each site."""
+    centimorgans: Floats
+    families: Integers
+    """A code for each training person."""
+
+
+@dataclass
+class Generator(ABC, Generic[Options]):
+    """A fitted model: its options, its arrays and, if it was trained in steps, their record."""
+
+    kind: ClassVar[str]
+    options_type: ClassVar[type[Any]]
+
+    options: Options
+    arrays: dict[str, Array]
+    history: list[dict[str, Any]] = field(default_factory=list)
+
+    @classmethod
+    @abstractmethod
+    def fit(
+        cls, data: TrainingData, options: Options, seed: int, checkpoint: Path | None = None
+    ) -> Self:
+        """A slow model saves its progress to `checkpoint`, and resumes from it."""
+
+    @abstractmethod
+    def sample(self, people: int, seed: int) -> BitMatrix:
+        """The alleles of new people, as sites x haplotypes."""
+
+    @property
+    def reason_to_withhold(self) -> str | None:
+        """Why this model's genomes may never be published, whatever the checks say."""
+        return None
+
+    def save(self, folder: Path) -> None:
+        facts = {"options": asdict(self.options), "history": self.history}  # type: ignore[call-overload]
+        storage.save(folder, f"{self.kind} model", self.arrays, facts)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        arrays, facts = storage.load(folder, f"{cls.kind} model")
+        return cls(cls.options_type(**facts["options"]), arrays, facts["history"])

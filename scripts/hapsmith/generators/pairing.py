@@ -1,0 +1,64 @@
+"""Pair single haplotypes into people whose two sides share ancestry as real people's do.
+
+Pairs at random would have parents from different continents, and pairs of look-alikes would be
+inbred. So haplotypes are matched only along the axes on which a real person's two agree, and with
+as much noise as there is between those.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from hapsmith.arrays import Array, Floats, Integers
+from hapsmith.bits import BitMatrix
+from hapsmith.components import Components
+
+AXES = 10
+
+
+def fit_pairing(alleles: BitMatrix, rng: np.random.Generator) -> dict[str, Array]:
+    """The canonical axes between a person's two haplotypes, and the correlation along each."""
+    components = Components.fit(alleles, AXES, rng)
+    scores = components.project(alleles)
+    whitening = 1 / np.maximum(scores.std(axis=0), 1e-6)
+    first, second = scores[::2] * whitening, scores[1::2] * whitening
+    cross = first.T @ second / len(first)
+    correlations, rotation = np.linalg.eigh((cross + cross.T) / 2)
+    beyond_chance = correlations > np.sqrt(2 * AXES / len(first))
+    return {
+        "pairing_sites": components.sites,
+        "pairing_frequencies": components.frequencies,
+        "pairing_loadings": (components.loadings * whitening) @ rotation[:, beyond_chance],
+        "pairing_correlations": correlations[beyond_chance].clip(max=1),
+    }
+
+
+def pair_by_ancestry(
+    alleles: BitMatrix, pairing: Mapping[str, Array], rng: np.random.Generator
+) -> BitMatrix:
+    """The same haplotypes, reordered so that columns 2i and 2i + 1 make a person."""
+    correlations = pairing["pairing_correlations"]
+    if not len(correlations):
+        return alleles
+    axes = Components(
+        pairing["pairing_sites"], pairing["pairing_frequencies"], pairing["pairing_loadings"]
+    )
+    scores = axes.project(alleles)
+    noise = rng.standard_normal(scores.shape)
+    ancestry = np.sqrt(correlations) * scores + np.sqrt(1 - correlations) * noise
+    pairs = _close_pairs(ancestry * correlations, np.arange(alleles.columns)).reshape(-1, 2)
+    return alleles.take_columns(rng.permuted(rng.permutation(pairs), axis=1).ravel())
+
+
+def _close_pairs(points: Floats, members: Integers) -> Integers:
+    """Cut the points in two along their widest axis, again and again, until pairs remain."""
+    if len(members) <= 2:
+        return members
+    widest = points[members].var(axis=0).argmax()
+    members = members[np.argsort(points[members, widest], kind="stable")]
+    values = points[members, widest]
+    # Cutting at the mean, and not the median, tends to fall between clusters.
+    cut = np.clip(np.searchsorted(values, values.mean()) // 2 * 2, 2, len(members) - 2)
+    if values[0] == values[-1]:
+        cut = len(members) // 4 * 2
+    return np.concatenate([_close_pairs(points, half) for half in np.split(members, [cut])])

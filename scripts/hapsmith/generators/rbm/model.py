@@ -1,0 +1,178 @@
+"""Training and sampling the RBM, after Yelmen et al. 2021 and 2023."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hapsmith.arrays import Flags, Floats, Integers, haplotypes_of
+from hapsmith.bits import BitMatrix
+from hapsmith.errors import InputError
+from hapsmith.generators.base import Generator, TrainingData
+from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
+from hapsmith.generators.rbm.machine import Machine, bernoulli
+from hapsmith.generators.training import (
+    Learner,
+    TrainingOptions,
+    as_bits,
+    as_tensor,
+    reproducible,
+    starting_frequencies,
+    train,
+)
+
+SAMPLING_SET_SHARE = 0.25
+INITIAL_WEIGHT_SD = 0.01
+CENTRING_RATE = 0.1
+DRAW_BATCH = 1024
+
+
+@dataclass(frozen=True, kw_only=True)
+class RbmOptions(TrainingOptions):
+    updates: int = 3000
+    batch_size: int = 128
+    learning_rate: float = 0.003
+    hidden_units: int = 256
+    activation: str = "sigmoid"
+    training: str = "restart"
+    gibbs_steps: int = 50
+    start: str = "noise"
+
+
+def _noise(frequencies: Tensor, count: int) -> Tensor:
+    return bernoulli(frequencies.expand(count, -1))
+
+
+def _draw(
+    machine: Machine, frequencies: Tensor, starts: BitMatrix | None, count: int, steps: int
+) -> BitMatrix:
+    """Haplotypes x sites from chains that start at noise, or at each of `starts` in turn."""
+    order = np.resize(torch.randperm(starts.rows if starts else 1).numpy(), count)
+    ends = []
+    for batch in np.split(order, range(DRAW_BATCH, count, DRAW_BATCH)):
+        first = as_tensor(starts[batch], frequencies.device) if starts else _noise(frequencies, len(batch))
+        ends.append(as_bits(machine.run_chains(first, steps)))
+    return BitMatrix.stack(ends)
+
+
+class RbmLearner(Learner):
+    """Adam on the centred machine, in which units count as departures from their means."""
+
+    def __init__(
+        self, frequencies: Tensor, starts: BitMatrix | None, options: RbmOptions, device: torch.device
+    ) -> None:
+        super().__init__()
+        self.options, self.starts = options, starts
+        shape = (len(frequencies), options.hidden_units)
+        self.couplings = nn.Parameter(INITIAL_WEIGHT_SD * torch.randn(shape))
+        self.visible_bias = nn.Parameter(frequencies.logit())
+        self.hidden_bias = nn.Parameter(torch.zeros(options.hidden_units))
+        self.frequencies = nn.Buffer(frequencies)
+        self.hidden_centres = nn.Buffer(torch.full((options.hidden_units,), 0.5))
+        self.chains = nn.Buffer(_noise(frequencies, options.batch_size))
+        self.requires_grad_(False).to(device)
+        self.optimisers = [torch.optim.Adam(self.parameters(), options.learning_rate, fused=True)]
+
+    def machine(self) -> Machine:
+        return Machine(
+            self.couplings.data,
+            self.visible_bias - self.couplings @ self.hidden_centres,
+            self.hidden_bias - self.frequencies @ self.couplings,
+            self.options.activation,
+        )
+
+    def update(self, batch: Tensor) -> None:
+        machine = self.machine()
+        if self.options.training == "restart":
+            self.chains.copy_(_noise(self.frequencies, len(batch)))
+        self.chains.copy_(machine.run_chains(self.chains, self.options.gibbs_steps))
+        visible = torch.cat([self.chains, batch])
+        hidden = machine.hidden_means(visible)
+        self._recentre(hidden[len(batch) :].mean(dim=0))
+        visible, hidden = visible - self.frequencies, hidden - self.hidden_centres
+        # Each gradient is the chains' mean less the data's.
+        signs = batch.new_tensor([1, -1]).repeat_interleave(len(batch)) / len(batch)
+        self.couplings.grad = visible.T @ (signs[:, None] * hidden)
+        self.visible_bias.grad = signs @ visible
+        self.hidden_bias.grad = signs @ hidden
+        self.optimisers[0].step()
+
+    def _recentre(self, hidden_means: Tensor) -> None:
+        """Move the centres, and the biases with them so that the distribution stays the same."""
+        shift = CENTRING_RATE * (hidden_means - self.hidden_centres)
+        self.hidden_centres.add_(shift)
+        self.visible_bias.add_(self.couplings @ shift)
+
+    def weights(self) -> dict[str, Tensor]:
+        machine = self.machine()
+        return {
+            "weights": machine.weights,
+            "visible_bias": machine.visible_bias,
+            "hidden_bias": machine.hidden_bias,
+            "frequencies": self.frequencies,
+        }
+
+    def draw(self, count: int) -> BitMatrix:
+        return _draw(self.machine(), self.frequencies, self.starts, count, self.options.gibbs_steps)
+
+
+class Rbm(Generator[RbmOptions]):
+    kind = "rbm"
+    options_type = RbmOptions
+
+    @classmethod
+    def fit(
+        cls, data: TrainingData, options: RbmOptions, seed: int, checkpoint: Path | None = None
+    ) -> Self:
+        rng = np.random.default_rng(seed)
+        alleles, starts = data.alleles, None
+        if options.start == "training":
+            starts = alleles.transpose()
+        elif options.start == "sampling_set":
+            apart = _sampling_set(data.families, rng)
+            starts = alleles.take_columns(haplotypes_of(np.flatnonzero(apart))).transpose()
+            alleles = alleles.take_columns(haplotypes_of(np.flatnonzero(~apart)))
+        with reproducible(seed, options.device) as device:
+            learner = RbmLearner(starting_frequencies(alleles), starts, options, device)
+            arrays, history = train(learner, alleles, data.validation, options, seed, checkpoint)
+        if starts:
+            arrays["starts"] = starts.words
+        return cls(options, arrays | fit_pairing(alleles, rng), history)
+
+    def sample(self, people: int, seed: int) -> BitMatrix:
+        starts = None
+        if "starts" in self.arrays:
+            starts = BitMatrix(self.arrays["starts"], len(self.arrays["frequencies"]))
+        alleles = self.run_chains(starts, 2 * people, seed).transpose()
+        return pair_by_ancestry(alleles, self.arrays, np.random.default_rng(seed))
+
+    def run_chains(self, starts: BitMatrix | None, count: int, seed: int) -> BitMatrix:
+        """Haplotypes x sites, from chains that start at `starts`, or at noise if there are none."""
+        with reproducible(seed, "cpu"):
+            frequencies = torch.from_numpy(self.arrays["frequencies"])
+            return _draw(self._machine(), frequencies, starts, count, self.options.gibbs_steps)
+
+    def hidden_means(self, haplotypes: BitMatrix) -> Floats:
+        """How strongly each haplotype (row) turns on each hidden unit."""
+        return self._machine().hidden_means(as_tensor(haplotypes, torch.device("cpu"))).numpy()
+
+    @property
+    def reason_to_withhold(self) -> str | None:
+        return None if self.options.start == "noise" else "its chains started from real people"
+
+    def _machine(self) -> Machine:
+        weights, visible_bias, hidden_bias = (
+            torch.from_numpy(self.arrays[name]) for name in ("weights", "visible_bias", "hidden_bias")
+        )
+        return Machine(weights, visible_bias, hidden_bias, self.options.activation)
+
+
+def _sampling_set(families: Integers, rng: np.random.Generator) -> Flags:
+    """The people of some whole families."""
+    codes = rng.permutation(np.unique(families))
+    if len(codes) < 2:
+        raise InputError("`start: sampling_set` needs two or more families among the training people.")
+    return np.isin(families, codes[: max(1, round(SAMPLING_SET_SHARE * len(codes)))])

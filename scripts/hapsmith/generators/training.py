@@ -1,0 +1,232 @@
+"""The training loop of the neural generators: tracking, the best checkpoint, and resuming."""
+
+import hashlib
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from hapsmith.arrays import Array, Floats, evenly_spaced
+from hapsmith.bits import BitMatrix
+from hapsmith.errors import DivergenceError, InputError
+from hapsmith.neighbours import Neighbours
+from hapsmith.seeds import derive_seed
+
+log = logging.getLogger(__name__)
+
+MAX_SITES = 50_000
+TRACKED_HAPLOTYPES = 1000
+DISTANCE_WEIGHT = 2
+# Models start at the training frequencies, so one that ends this far off has run away.
+RUNAWAY_FREQUENCY_ERROR = 0.2
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingOptions:
+    updates: int
+    batch_size: int
+    learning_rate: float
+    checkpoints: int = 20
+    device: str = "auto"
+
+
+class Learner(nn.Module, ABC):
+    """A model in training. Its state dict and optimisers hold all that resuming needs."""
+
+    optimisers: list[torch.optim.Optimizer]
+
+    @abstractmethod
+    def update(self, batch: Tensor) -> None:
+        """Learn from a batch of haplotypes x sites."""
+
+    @abstractmethod
+    def weights(self) -> dict[str, Tensor]:
+        """What the fitted model keeps."""
+
+    @abstractmethod
+    def draw(self, count: int) -> BitMatrix:
+        """Haplotypes x sites, as the fitted model would make them."""
+
+
+@contextmanager
+def reproducible(seed: int, requested_device: str) -> Iterator[torch.device]:
+    """Seed torch and give the device to use, leaving the caller's torch settings as they were.
+
+    torch gets one CPU thread, because the order of its sums changes with the number of threads.
+    """
+    cuda = requested_device != "cpu" and torch.cuda.is_available()
+    if requested_device == "cuda" and not cuda:
+        raise InputError("The model asks for `device: cuda`, but torch finds no GPU. Use `auto`.")
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[torch.cuda.current_device()] if cuda else []):
+            torch.manual_seed(seed)
+            yield torch.device("cuda" if cuda else "cpu")
+    finally:
+        torch.set_num_threads(threads)
+
+
+def starting_frequencies(alleles: BitMatrix) -> Tensor:
+    """Allele frequencies kept just inside 0 and 1, so that their logits are finite."""
+    if alleles.rows > MAX_SITES:
+        raise InputError(
+            f"The GAN and the RBM take up to {MAX_SITES:,} sites, and the cohort has "
+            f"{alleles.rows:,}. Narrow cohort.region, or thin with cohort.sites."
+        )
+    return torch.from_numpy((alleles.row_sums() + 0.1) / (alleles.columns + 0.2)).float()
+
+
+def as_tensor(haplotypes: BitMatrix, device: torch.device) -> Tensor:
+    return torch.from_numpy(haplotypes.unpack()).to(device).float()
+
+
+def as_bits(haplotypes: Tensor) -> BitMatrix:
+    return BitMatrix.pack(haplotypes.cpu().numpy())
+
+
+@dataclass
+class Progress:
+    updates_done: int = 0
+    history: list[dict[str, Any]] = field(default_factory=list)
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+
+def train(
+    learner: Learner,
+    alleles: BitMatrix,
+    validation: BitMatrix,
+    options: TrainingOptions,
+    seed: int,
+    checkpoint: Path | None,
+) -> tuple[dict[str, Array], list[dict[str, Any]]]:
+    """Train inside `reproducible`; return the best checkpoint's weights, and the history."""
+    device = next(learner.parameters()).device
+    log.info("training on %s", device)
+    haplotypes, held_out = alleles.transpose(), validation.transpose()
+    frequencies = alleles.row_sums() / alleles.columns
+    identity = _identity(alleles, validation, options, seed)
+    progress = _resume(checkpoint, identity, learner)
+    started, resumed_at = time.monotonic(), progress.updates_done
+    ends = np.unique(np.linspace(0, options.updates, options.checkpoints + 1).astype(int))
+    for end in ends[ends > resumed_at].tolist():
+        # A seed for each stretch makes a resumed run the same as an unbroken one.
+        torch.manual_seed(derive_seed(seed, "updates up to", end))
+        for update in range(progress.updates_done, end):
+            _set_learning_rate(learner, update / options.updates)
+            batch = torch.randint(haplotypes.rows, (options.batch_size,)).numpy()
+            learner.update(as_tensor(haplotypes[batch], device))
+        if not all(weights.isfinite().all() for weights in learner.parameters()):
+            raise _diverged(f"by update {end:,} its weights were no longer finite")
+        record = {"update": end, "epoch": end * options.batch_size / haplotypes.rows}
+        record |= _track(learner, haplotypes, held_out, frequencies)
+        progress.updates_done = end
+        progress.history.append(record)
+        if _best(progress.history) is record:
+            progress.best_weights = {k: v.detach().cpu().clone() for k, v in learner.weights().items()}
+        if checkpoint:
+            _save(checkpoint, identity, learner, progress)
+        pace = (time.monotonic() - started) / (end - resumed_at)
+        _report(record, options.updates, pace * (options.updates - end))
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
+    best = _best(progress.history)
+    error = max(best["frequency_error"], progress.history[-1]["frequency_error"])
+    if error > RUNAWAY_FREQUENCY_ERROR:
+        raise _diverged(f"its allele frequencies ended {error:.2f} away from the cohort's")
+    history = [record | {"kept": record is best} for record in progress.history]
+    return {name: weights.numpy() for name, weights in progress.best_weights.items()}, history
+
+
+def _set_learning_rate(learner: Learner, share_done: float) -> None:
+    """Constant for the first half of training, then falling to zero."""
+    for optimiser in learner.optimisers:
+        for group in optimiser.param_groups:
+            group["lr"] = group.setdefault("initial_lr", group["lr"]) * min(1, 2 * (1 - share_done))
+
+
+def _track(
+    learner: Learner, train: BitMatrix, validation: BitMatrix, frequencies: Floats
+) -> dict[str, float]:
+    artificial = learner.draw(TRACKED_HAPLOTYPES)
+    errors = artificial.transpose().row_sums() / artificial.rows - frequencies
+    record = {"frequency_error": float(np.sqrt(np.mean(errors**2)))}
+    sets = {name: real for name, real in (("train", train), ("validation", validation)) if real.rows}
+    size = min(artificial.rows, *(real.rows for real in sets.values()))
+    for name, real in sets.items():
+        neighbours = Neighbours(real[evenly_spaced(real.rows, size)], artificial[:size])
+        patterns = neighbours.patterns(np.arange(size), np.arange(size))
+        record[f"aa_truth_{name}"], record[f"aa_syn_{name}"] = patterns["TT"], patterns["SS"]
+        record[f"distance_ratio_{name}"] = neighbours.distance_ratio()
+    return record
+
+
+def _best(history: list[dict[str, Any]]) -> dict[str, Any]:
+    """The checkpoint nearest to the ideal on validation people, or the last if there are none.
+
+    AATS stops at 1 however poor the genomes are, so the distance ratio ranks those that reach it.
+    """
+    if "aa_syn_validation" not in history[-1]:
+        return history[-1]
+    return min(
+        reversed(history),
+        key=lambda record: (record["aa_truth_validation"] - 0.5) ** 2
+        + (record["aa_syn_validation"] - 0.5) ** 2
+        + (DISTANCE_WEIGHT * np.log(record["distance_ratio_validation"])) ** 2,
+    )
+
+
+def _report(record: Mapping[str, Any], updates: int, seconds_left: float) -> None:
+    people = "validation" if "aa_syn_validation" in record else "train"
+    log.info(
+        f"update {record['update']:,} of {updates:,} (epoch {record['epoch']:,.0f}): "
+        f"{people} AA_truth {record[f'aa_truth_{people}']:.3f}, "
+        f"AA_syn {record[f'aa_syn_{people}']:.3f}; {seconds_left:,.0f} s left"
+    )
+
+
+def _diverged(sign: str) -> DivergenceError:
+    return DivergenceError(f"Training diverged: {sign}. Lower the model's learning_rate.")
+
+
+def _identity(alleles: BitMatrix, validation: BitMatrix, options: TrainingOptions, seed: int) -> str:
+    digest = hashlib.sha256(repr((options, seed)).encode())
+    digest.update(alleles.words.tobytes())
+    digest.update(validation.words.tobytes())
+    return digest.hexdigest()
+
+
+def _save(checkpoint: Path, identity: str, learner: Learner, progress: Progress) -> None:
+    state = {
+        "identity": identity,
+        "learner": learner.state_dict(),
+        "optimisers": [optimiser.state_dict() for optimiser in learner.optimisers],
+        "progress": vars(progress),
+    }
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    partial = checkpoint.with_name(checkpoint.name + ".partial")
+    torch.save(state, partial)
+    partial.replace(checkpoint)
+
+
+def _resume(checkpoint: Path | None, identity: str, learner: Learner) -> Progress:
+    if checkpoint is None or not checkpoint.exists():
+        return Progress()
+    state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    if state["identity"] != identity:
+        log.info("starting afresh: the checkpoint is of other data or options")
+        return Progress()
+    learner.load_state_dict(state["learner"])
+    for optimiser, saved in zip(learner.optimisers, state["optimisers"], strict=True):
+        optimiser.load_state_dict(saved)
+    progress = Progress(**state["progress"])
+    log.info("resuming after update %d", progress.updates_done)
+    return progress

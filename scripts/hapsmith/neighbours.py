@@ -1,0 +1,76 @@
+"""Nearest-neighbour adversarial accuracy (AATS, Yale et al. 2019) and its extension.
+
+Hamming distances tie often. Every share here is the exact average over all orders of tied
+neighbours, because giving ties to either set would mimic over- or underfitting.
+"""
+
+import numpy as np
+
+from hapsmith.arrays import Floats, Integers
+from hapsmith.bits import BitMatrix, hamming_distances, kernel, prange
+
+DEPTH = 4
+
+
+@kernel()
+def _chance_all_from(ours: Integers, theirs: Integers, depth: int) -> float:
+    """The chance that the `depth` nearest are all ours, from counts at each distance."""
+    chance = 1.0
+    for distance in range(len(ours)):
+        for drawn in range(min(depth, ours[distance] + theirs[distance])):
+            chance *= max(ours[distance] - drawn, 0) / (ours[distance] + theirs[distance] - drawn)
+        depth -= ours[distance] + theirs[distance]
+        if depth <= 0:
+            return chance
+    return np.nan
+
+
+@kernel()
+def _count_by_distance(distances: Integers, members: Integers, skip: int, size: int) -> Integers:
+    counts = np.zeros(size, np.int64)
+    for member in members:
+        if member != skip:
+            counts[distances[member]] += 1
+    return counts
+
+
+@kernel(parallel=True)
+def _runs(distances: Integers, own: Integers, other: Integers) -> Floats:
+    """Per member of `own`: the chance that its 1 to DEPTH nearest are all own, or all other."""
+    chances = np.empty((len(own), 2, DEPTH))
+    for i in prange(len(own)):
+        row = distances[own[i]]
+        size = row.max() + 1
+        ours = _count_by_distance(row, own, own[i], size)
+        theirs = _count_by_distance(row, other, -1, size)
+        for depth in range(DEPTH):
+            chances[i, 0, depth] = _chance_all_from(ours, theirs, depth + 1)
+            chances[i, 1, depth] = _chance_all_from(theirs, ours, depth + 1)
+    return chances
+
+
+class Neighbours:
+    """The distances among real (T, true) and artificial (S, synthetic) haplotypes, one per row."""
+
+    def __init__(self, real: BitMatrix, artificial: BitMatrix) -> None:
+        pooled = BitMatrix.stack([real, artificial]).words
+        self._distances = hamming_distances(pooled, pooled)
+        self._real_count = real.rows
+
+    def patterns(self, real: Integers, artificial: Integers) -> dict[str, float]:
+        """Shares within subsets: TSS is that of real haplotypes whose two nearest are artificial."""
+        members = {"T": real, "S": artificial + self._real_count}
+        shares = {}
+        for own, other in ("TS", "ST"):
+            runs = _runs(self._distances, members[own], members[other]).mean(axis=0)
+            for depth in range(DEPTH):
+                shares[own + own * (depth + 1)] = float(runs[0, depth])
+                shares[own + other * (depth + 1)] = float(runs[1, depth])
+        return shares
+
+    def distance_ratio(self) -> float:
+        """How much farther real haplotypes are from the nearest artificial than the nearest real."""
+        from_real = self._distances[: self._real_count]
+        to_real = np.partition(from_real[:, : self._real_count], 1, axis=1)[:, 1]
+        to_artificial = from_real[:, self._real_count :].min(axis=1)
+        return float((to_artificial.mean() + 1) / (to_real.mean() + 1))

@@ -1,0 +1,95 @@
+"""From a user's partial config to a whole, checked one."""
+
+import contextlib
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+
+from hapsmith.cohort.regions import parse_regions
+from hapsmith.errors import InputError
+from hapsmith.pipeline.layout import read_yaml
+
+Config = dict[str, Any]
+SIMULATED = "simulated"
+
+
+def resolve_config(given: Mapping[str, Any]) -> Config:
+    """Defaults under the user's values, with every model as a mapping that has a name and a kind."""
+    schema = read_yaml("workflow/schemas/config.schema.yaml")
+    defaults = read_yaml("config/config.yaml")
+    config: Config = _checked(_merge(defaults, given), schema, "")
+    if config["cohort"]["genotypes"] == SIMULATED:
+        config = _checked(_merge(_merge(defaults, read_yaml("config/demo.yaml")), given), schema, "")
+    kinds = read_yaml("workflow/schemas/models.schema.yaml")["$defs"]
+    config["models"] = [_model(model, kinds) for model in config["models"]]
+    for name, count in Counter(model["name"].casefold() for model in config["models"]).items():
+        if count > 1:
+            raise InputError(f"Config: {count} models are called {name!r}. Give each its own `name`.")
+    if sum(config["split"].values()) >= 1 and not config["cohort"]["test_samples"]:
+        raise InputError("Config: split.validation and split.test leave nobody to train on.")
+    parse_regions(config["cohort"]["region"])
+    return config
+
+
+def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
+    """Mappings merge, and everything else replaces. An empty section changes nothing."""
+    merged = dict(base)
+    for key, value in over.items():
+        if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
+            value = _merge(base[key], value or {})  # noqa: PLW2901
+        merged[key] = value
+    return merged
+
+
+def _model(model: str | Mapping[str, Any], kinds: Mapping[str, Any]) -> Config:
+    given = {"kind": model} if isinstance(model, str) else model
+    kind = str(given.get("kind", given.get("name")))
+    if kind not in kinds:
+        raise InputError(f"Config: a model has the unknown kind {kind!r}. {_suggestion(kind, kinds)}")
+    whole = {"name": kind, "kind": kind, **given}
+    checked: Config = _checked(whole, kinds[kind], f"models.{whole['name']}")
+    return checked
+
+
+def _checked(value: Any, schema: Mapping[str, Any], place: str) -> Any:
+    value = _as_meant(value, schema)
+    error = jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(value))
+    if error is None:
+        return value
+    path = [part for part in (place, *map(str, error.absolute_path)) if part]
+    rule: Any = error.schema
+    if error.validator == "additionalProperties":
+        key = next(str(key) for key in error.instance if key not in rule["properties"])  # type: ignore[union-attr]
+        advice = _suggestion(key, rule["properties"])
+        raise InputError(f"Config: unknown key {'.'.join([*path, key])!r}. {advice}")
+    problem = f"{error.instance!r} is not allowed" if error.validator == "pattern" else error.message
+    raise InputError(f"Config: {'.'.join(path)}: {problem}. {rule.get('description', '')}".strip())
+
+
+def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
+    """Undo YAML's and `--config`'s guesses: `1e-4` is a number, and a name may be `2024`."""
+    declared = schema.get("type", [])
+    types = {declared} if isinstance(declared, str) else set(declared)
+    if isinstance(value, Mapping):
+        return {k: _as_meant(v, schema.get("properties", {}).get(k, {})) for k, v in value.items()}
+    if "null" in types and value in (None, "null", "None"):
+        return None
+    if "array" in types and isinstance(value, list | str | int):
+        items = value if isinstance(value, list) else [value]
+        return [_as_meant(item, schema["items"]) for item in items]
+    if types & {"integer", "number"} and isinstance(value, str | float):
+        with contextlib.suppress(ValueError):
+            number = int(value) if str(value).isdigit() else float(value)
+            return int(number) if "integer" in types and number % 1 == 0 else number
+    if "string" in types and "integer" not in types and type(value) in (int, float):
+        return str(value)
+    return str(Path(value).expanduser()) if isinstance(value, str) and value.startswith("~/") else value
+
+
+def _suggestion(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word.lower(), list(known), n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"The choices are {', '.join(known)}."

@@ -1,0 +1,67 @@
+"""What every adapter does: keep to its threads, log, derive seeds, and fail with one message."""
+
+import logging
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numba
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from hapsmith.errors import HapsmithError
+from hapsmith.seeds import derive_seed
+from hapsmith.tables import write_table
+
+log = logging.getLogger("hapsmith")
+
+
+class Job:
+    """A Snakemake job, with its named files as paths."""
+
+    def __init__(self, snakemake: Any) -> None:
+        self.input, self.output = _paths(snakemake.input), _paths(snakemake.output)
+        self.params: dict[str, Any] = dict(snakemake.params.items())
+        self.model: str = snakemake.wildcards.get("model", "")
+        self._inputs = snakemake.input
+
+    def inputs(self, name: str) -> list[Path]:
+        return [Path(path) for path in self._inputs[name]]
+
+    def seed(self, *purpose: str) -> int:
+        return derive_seed(int(self.input["seed"].read_text()), *purpose)
+
+    def write_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        """Put the model's tables in the job's `tables` folder."""
+        self.output["tables"].mkdir(parents=True, exist_ok=True)
+        for name, table in tables.items():
+            if not table.empty:
+                labelled = table.assign(model=self.model)[["model", *table.columns]]
+                write_table(labelled, self.output["tables"] / f"{name}.tsv")
+
+
+def _paths(files: Any) -> dict[str, Path]:
+    return {name: Path(path) for name, path in files.items() if isinstance(path, str)}
+
+
+@contextmanager
+def running(snakemake: Any) -> Iterator[Job]:
+    label = " ".join([snakemake.rule, *snakemake.wildcards])
+    style = logging.Formatter("[%(job)s] %(message)s", defaults={"job": label})
+    for handler in (logging.StreamHandler(), logging.FileHandler(snakemake.log[0], "w", "utf-8")):
+        handler.setFormatter(style)
+        log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    numba.set_num_threads(min(snakemake.threads, numba.config.NUMBA_NUM_THREADS))  # type: ignore[attr-defined]
+    try:
+        # The order of BLAS's sums changes with its threads, and results must not.
+        with threadpool_limits(1, user_api="blas"):
+            yield Job(snakemake)
+    except HapsmithError as error:
+        log.error("Error: %s", error)
+        sys.exit(1)
+    except Exception:
+        log.exception("Unexpected error")
+        sys.exit(1)

@@ -1,0 +1,87 @@
+"""What a config asks for: its models, and the files that its cohort comes from."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hapsmith.errors import InputError
+from hapsmith.pipeline.config import SIMULATED, Config
+from hapsmith.pipeline.layout import read_yaml
+
+FILE_KEYS = ("genotypes", "legend", "samples", "sites", "genetic_map")
+EXTERNAL = "external"
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """A cohort's input files, by config key, and the downloads that make some of them."""
+
+    files: dict[str, str]
+    options: dict[str, Any]
+    genotypes: Download | None = None
+    sheet: Download | None = None
+
+
+def files_in(settings: Mapping[str, Any], keys: tuple[str, ...] = FILE_KEYS) -> dict[str, str]:
+    return {key: settings[key] for key in keys if isinstance(settings.get(key), str)}
+
+
+def locate(cohort: Mapping[str, Any], simulated_folder: str) -> Source:
+    files, given = files_in(cohort), cohort["genotypes"]
+    options = {key: cohort[key] for key in ("populations", "region", "sites") if key not in files}
+    catalogue = read_yaml("resources/sources.yaml")
+    if given == SIMULATED:
+        files["genotypes"] = f"{simulated_folder}/genotypes.vcf.gz"
+        files.setdefault("samples", f"{simulated_folder}/samples.tsv")
+        return Source(files, options)
+    if given in catalogue:
+        if not cohort["region"]:
+            raise InputError(f"Config: {given} needs cohort.region, such as 15:27379578-29625035.")
+        server = (cohort["mirror"] or catalogue[given]["server"]).rstrip("/")
+        url, folder = f"{server}/{catalogue[given]['genotypes']}", f"resources/{given}"
+        sheet = Download(f"{server}/{catalogue[given]['samples']}", f"{folder}/samples.txt")
+        files.setdefault("samples", sheet.path)
+    elif re.match(r"https?://", given):
+        url, folder, sheet = given, "resources/downloads", None
+    else:
+        return Source(files, options)
+    request = repr([url, cohort["region"], cohort["populations"], files.get("samples")])
+    name = hashlib.sha256(request.encode()).hexdigest()[:12]
+    suffix = "bcf" if cohort["region"] else re.sub(r"[^\w.]", "_", url.split("?")[0].rsplit("/")[-1])
+    files["genotypes"] = f"{folder}/{name}.{suffix}"
+    return Source(files, options, Download(url, files["genotypes"]), sheet)
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.results = f"results/{config['name']}"
+        self.cohort = locate(config["cohort"], f"{self.results}/simulated")
+        self.models: dict[str, Config] = {model["name"]: model for model in config["models"]}
+        self.kinds = {name: model["kind"] for name, model in self.models.items()}
+        self.external = self.of_kind(EXTERNAL)
+        self.trained = [name for name in self.models if name not in self.external]
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind in kinds]
+
+    def options(self, model: str) -> Config:
+        return {key: value for key, value in self.models[model].items() if key not in ("name", "kind")}
+
+    def input_files(self) -> list[str]:
+        others = [files_in(self.config["cohort"], ("test_samples",))]
+        others += [files_in(self.models[name]) for name in self.external]
+        return [path for files in (self.cohort.files, *others) for path in files.values()]
+
+
+def any_of(names: list[str]) -> str:
+    """A wildcard constraint that matches these names and nothing else."""
+    return "|".join(map(re.escape, names)) or "(?!)"

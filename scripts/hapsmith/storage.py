@@ -1,0 +1,50 @@
+"""Cohorts and models on disk: a folder of .npy arrays and a JSON manifest, with no pickle."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hapsmith.arrays import Array
+from hapsmith.errors import InputError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+def save(folder: Path, content: str, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
+    """The manifest is written last, so a folder that has one is whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MANIFEST).unlink(missing_ok=True)
+    for name, array in arrays.items():
+        # Unlinking first keeps an array valid that is mapped from this very file.
+        (folder / f"{name}.npy").unlink(missing_ok=True)
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "content": content,
+        "arrays": list(arrays),
+        "facts": facts,
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
+
+
+def load(folder: Path, content: str) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The arrays, mapped so that only what is used is read, and the facts."""
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder} is not a stored {content}: it has no {MANIFEST}.")
+    manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has format version {manifest['format_version']}, and this hapsmith reads "
+            f"up to {FORMAT_VERSION}. Upgrade hapsmith."
+        )
+    if manifest["content"] != content:
+        raise InputError(f"{folder} holds a {manifest['content']}, not a {content}.")
+    arrays = {
+        name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
+        for name in manifest["arrays"]
+    }
+    return arrays, manifest["facts"]

@@ -1,0 +1,35 @@
+"""The TSV files that stages hand on, written so that text stays text in a spreadsheet."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+# A spreadsheet runs a cell that starts with one of these. A leading apostrophe stops that.
+FORMULA_START = r"(?:[=+\-@]|'+[=+\-@])"
+TEXT_COLUMNS = ("model", "sample", "population", "group", "chrom", "item")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    text = table.select_dtypes(["str", "object"]).astype(str)
+    guarded = text.replace(f"^({FORMULA_START})", r"'\1", regex=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table.assign(**dict(guarded.items())).to_csv(path, sep="\t", index=False, float_format="%.6g")  # type: ignore[arg-type]
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Only an empty cell is missing: `NA` and `0007` are names."""
+    table = pd.read_csv(
+        path, sep="\t", dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
+    )
+    return table.replace(f"^'({FORMULA_START})", r"\1", regex=True)
+
+
+def gather_tables(folders: Iterable[Path]) -> dict[str, pd.DataFrame]:
+    """The tables in these folders, with those of the same name joined."""
+    parts = defaultdict(list)
+    for folder in folders:
+        for path in sorted(folder.glob("*.tsv")):
+            parts[path.stem].append(read_table(path))
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}

@@ -1,0 +1,69 @@
+import sys
+import time
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+
+# In a clone the package lies among the scripts, and need not be installed.
+sys.path.insert(0, str(Path(workflow.current_basedir.join("../../scripts").get_path_or_uri(secret_free=True)).resolve()))
+
+from hapsmith.errors import InputError
+from hapsmith.figures.catalogue import FIGURES, figures_for
+from hapsmith.pipeline.config import resolve_config
+from hapsmith.pipeline.layout import caption, fingerprint
+from hapsmith.pipeline.messages import errors_since
+from hapsmith.pipeline.plan import Plan, any_of, files_in
+
+try:
+    plan = Plan(resolve_config(config))
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+STARTED = time.time()
+RESULTS = plan.results
+ENVIRONMENT = "../../envs/hapsmith.yaml"
+SEED = f"{RESULTS}/seed.txt"
+SETS = {name: f"{RESULTS}/cohort/{name}" for name in ("train", "validation", "test")}
+GENOMES = {
+    "vcf": f"{RESULTS}/genomes/{{model}}.vcf.gz",
+    "index": f"{RESULTS}/genomes/{{model}}.vcf.gz.tbi",
+    "store": f"{RESULTS}/artificial/{{model}}",
+}
+
+
+def log_of(job):
+    return f"{RESULTS}/logs/{job}.log"
+
+
+def benchmark_of(job):
+    return f"{RESULTS}/benchmarks/{job}.tsv"
+
+
+def memory(megabytes):
+    """Doubles with each retry."""
+    return lambda wildcards, attempt: megabytes * 2 ** (attempt - 1)
+
+
+def kind_of(wildcards):
+    return plan.kinds[wildcards.model]
+
+
+def options_of(wildcards):
+    return plan.options(wildcards.model)
+
+
+def fitting_threads(wildcards):
+    """The GAN computes on one CPU thread, and the RBM leaves it that one."""
+    if kind_of(wildcards) == "gan":
+        return 1
+    return max(1, min(4, workflow.cores - len(plan.of_kind("gan"))))
+
+
+def reported_figure(name):
+    entry = FIGURES[name]
+    return report(
+        f"{RESULTS}/figures/{name}.png",
+        caption=f"../report/{name}.rst",
+        category=entry.section,
+        labels={"figure": entry.title},
+    )

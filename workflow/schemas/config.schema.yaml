@@ -1,0 +1,83 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The config of a hapsmith run. config/README.md explains each key.
+type: object
+additionalProperties: false
+properties:
+  name:
+    description: It names a folder, so it has no slash or brace and does not start with a dot.
+    type: string
+    pattern: '^[^./\\{}\x00-\x1f][^/\\{}\x00-\x1f]{0,99}$'
+  seed:
+    description: A whole number, or null to draw one.
+    type: [integer, "null"]
+    minimum: 0
+  cohort:
+    type: object
+    additionalProperties: false
+    properties:
+      genotypes:
+        description: simulated, 1000g-phase3, 1000g-30x, or the path or URL of a genotype file.
+        type: string
+        minLength: 1
+      legend:
+        description: The path of a .hapt file's legend.
+        type: [string, "null"]
+      samples:
+        description: The path of a sheet with sample and, optionally, population and family.
+        type: [string, "null"]
+      populations:
+        description: The populations or super-populations to keep.
+        type: [array, "null"]
+        items: {type: string}
+      region:
+        description: A region such as 15:27379578-29625035, a chromosome, or a list of them.
+        type: [array, "null"]
+        items: {type: string}
+      sites:
+        description: The path of a list of sites to keep, or the number to thin to.
+        type: [string, integer, "null"]
+        minimum: 2
+      genetic_map:
+        description: The path of a genetic map.
+        type: [string, "null"]
+      test_samples:
+        description: The path of a list of the test people's IDs.
+        type: [string, "null"]
+      mirror:
+        description: A server with the same folders as the 1000 Genomes one.
+        type: [string, "null"]
+        pattern: "^https?://"
+  simulation:
+    type: object
+    additionalProperties: false
+    properties:
+      people:
+        description: The number of people to simulate.
+        type: integer
+        minimum: 20
+      length:
+        description: The base pairs to simulate.
+        type: integer
+        minimum: 10000
+  split:
+    type: object
+    additionalProperties: false
+    properties:
+      validation:
+        description: The share of people who choose settings.
+        type: number
+        minimum: 0
+        exclusiveMaximum: 1
+      test:
+        description: The share of people kept for the checks.
+        type: number
+        exclusiveMinimum: 0
+        exclusiveMaximum: 1
+  artificial_people:
+    description: The number of people that each model makes, or null for as many as it trained on.
+    type: [integer, "null"]
+    minimum: 2
+  models:
+    description: A list of kinds, or of mappings with name, kind and that kind's options.
+    type: array
+    items: {type: [string, object]}
