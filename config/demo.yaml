@@ -1,5 +1,5 @@
 # Replaces the defaults when cohort.genotypes is `simulated`, and only then.
 seed: 1
 models:
-  - {kind: rbm, updates: 1000}
-  - {kind: gan, updates: 3000}
+  - {kind: rbm, updates: 600}
+  - {kind: gan, updates: 1200}

@@ -7,7 +7,7 @@ from hapsmith.tables import write_table
 snakemake: object
 
 with running(snakemake) as job:
-    cohort, summary = read_cohort(**job.input, **job.params["options"])
+    cohort, summary = read_cohort(**(job.input | job.params["options"]))
     cohort.save(job.output["store"])
     write_table(summary, job.output["summary"])
     sites = cohort.sites[["chrom", "pos", "ref", "alt"]].assign(alt_count=cohort.alleles.row_sums())

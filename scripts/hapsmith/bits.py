@@ -22,7 +22,7 @@ def kernel(*, parallel: bool = False, fastmath: bool = False) -> Callable[[Funct
     return cast("Callable[[Function], Function]", compile_)
 
 
-prange: Callable[[int], range] = numba.prange  # type: ignore[assignment]
+prange: Callable[[int], range] = numba.prange
 
 
 @intrinsic

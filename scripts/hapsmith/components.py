@@ -28,15 +28,10 @@ class Components:
         polymorphic = np.flatnonzero((frequencies > 0) & (frequencies < 1))
         sites = polymorphic[evenly_spaced(len(polymorphic), MAX_SITES)]
         alleles, frequencies = alleles[sites], frequencies[sites]
-        axes = rng.standard_normal((len(sites), count + OVERSAMPLING))
+        axes: Floats = rng.standard_normal((len(sites), count + OVERSAMPLING))
         for _ in range(POWER_ITERATIONS):
             scores = np.linalg.qr(_scores(alleles, frequencies, axes)).Q
-            axes = np.concatenate(
-                [
-                    _centred(alleles, frequencies, rows) @ scores
-                    for rows in chunks(alleles.rows, alleles.columns)
-                ]
-            )
+            axes = _loadings(alleles, frequencies, scores)
         found = np.linalg.svd(axes, full_matrices=False).U[:, :count]
         loadings = np.zeros((len(sites), count))
         loadings[:, : found.shape[1]] = found
@@ -45,6 +40,20 @@ class Components:
     def project(self, alleles: BitMatrix) -> Floats:
         """Haplotypes x components."""
         return _scores(alleles[self.sites], self.frequencies, self.loadings)
+
+    def correlations(self, alleles: BitMatrix) -> Floats:
+        """Sites x components: how every site, not only those behind the axes, goes with each."""
+        scores, frequencies = self.project(alleles), alleles.row_sums() / alleles.columns
+        spread = scores.std(axis=0)
+        scores /= np.where(spread > 1e-6, spread, np.inf)
+        scales = alleles.columns * np.sqrt(frequencies * (1 - frequencies)).clip(min=1e-12)
+        ratios: Floats = _loadings(alleles, frequencies, scores) / scales[:, None]
+        return ratios
+
+
+def _loadings(alleles: BitMatrix, frequencies: Floats, scores: Floats) -> Floats:
+    parts = chunks(alleles.rows, alleles.columns)
+    return np.concatenate([_centred(alleles, frequencies, rows) @ scores for rows in parts])
 
 
 def _centred(alleles: BitMatrix, frequencies: Floats, rows: slice) -> Floats:

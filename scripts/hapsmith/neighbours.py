@@ -58,7 +58,7 @@ class Neighbours:
         self._real_count = real.rows
 
     def patterns(self, real: Integers, artificial: Integers) -> dict[str, float]:
-        """Shares within subsets: TSS is that of real haplotypes whose two nearest are artificial."""
+        """Shares in subsets: TSS is that of real haplotypes whose two nearest are artificial."""
         members = {"T": real, "S": artificial + self._real_count}
         shares = {}
         for own, other in ("TS", "ST"):
@@ -69,7 +69,7 @@ class Neighbours:
         return shares
 
     def distance_ratio(self) -> float:
-        """How much farther real haplotypes are from the nearest artificial than the nearest real."""
+        """Real haplotypes' distance to the nearest artificial one, over that to a real one."""
         from_real = self._distances[: self._real_count]
         to_real = np.partition(from_real[:, : self._real_count], 1, axis=1)[:, 1]
         to_artificial = from_real[:, self._real_count :].min(axis=1)

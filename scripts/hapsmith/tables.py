@@ -21,7 +21,11 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def read_table(path: Path) -> pd.DataFrame:
     """Only an empty cell is missing: `NA` and `0007` are names."""
     table = pd.read_csv(
-        path, sep="\t", dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
+        path,
+        sep="\t",
+        dtype=dict.fromkeys(TEXT_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
     )
     return table.replace(f"^'({FORMULA_START})", r"\1", regex=True)
 

@@ -54,7 +54,12 @@ rule collect_metrics:
     input:
         tables=collect(rules.check_genomes.output.tables, model=plan.models),
     output:
-        metrics=report(f"{RESULTS}/metrics.tsv", caption="../report/metrics.rst", category="Summary", labels={"table": "All metrics"}),
+        metrics=report(
+            f"{RESULTS}/metrics.tsv",
+            caption="../report/metrics.rst",
+            category="Summary",
+            labels={"table": "All metrics"},
+        ),
     log:
         log_of("collect_metrics"),
     benchmark:
@@ -68,5 +73,3 @@ rule collect_metrics:
         code=fingerprint("collect_metrics"),
     script:
         "../../scripts/collect_metrics.py"
-
-

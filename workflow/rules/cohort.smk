@@ -155,5 +155,3 @@ rule separate_sets:
         code=fingerprint("separate_sets", "cohort"),
     script:
         "../../scripts/separate_sets.py"
-
-

@@ -5,7 +5,14 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 
 # In a clone the package lies among the scripts, and need not be installed.
-sys.path.insert(0, str(Path(workflow.current_basedir.join("../../scripts").get_path_or_uri(secret_free=True)).resolve()))
+sys.path.insert(
+    0,
+    str(
+        Path(
+            workflow.current_basedir.join("../../scripts").get_path_or_uri(secret_free=True)
+        ).resolve()
+    ),
+)
 
 from hapsmith.errors import InputError
 from hapsmith.figures.catalogue import FIGURES, figures_for

@@ -26,7 +26,11 @@ rule record_provenance:
 rule draw_bundle:
     """Draw the figures and write the page."""
     input:
-        tables=[*collect(rules.check_genomes.output.tables, model=plan.models), *collect(rules.fit_model.output.tables, model=plan.trained), *collect(rules.inspect_rbm.output.tables, model=plan.of_kind("rbm"))],
+        tables=[
+            *collect(rules.check_genomes.output.tables, model=plan.models),
+            *collect(rules.fit_model.output.tables, model=plan.trained),
+            *collect(rules.inspect_rbm.output.tables, model=plan.of_kind("rbm")),
+        ],
         metrics=rules.collect_metrics.output.metrics,
         summary=rules.read_cohort.output.summary,
         split=rules.split_cohort.output.split,
@@ -34,7 +38,12 @@ rule draw_bundle:
     output:
         [reported_figure(name) for name in BUNDLE],
         collect(f"{RESULTS}/figures/{{name}}.{{suffix}}", name=BUNDLE, suffix=["pdf", "tsv"]),
-        page=report(f"{RESULTS}/figures/index.html", caption="../report/page.rst", category="Summary", labels={"table": "Scorecard and figures"}),
+        page=report(
+            f"{RESULTS}/figures/index.html",
+            caption="../report/page.rst",
+            category="Summary",
+            labels={"table": "Scorecard and figures"},
+        ),
     log:
         log_of("draw_bundle"),
     benchmark:
@@ -50,5 +59,3 @@ rule draw_bundle:
         code=fingerprint("draw_bundle", "figures"),
     script:
         "../../scripts/draw_bundle.py"
-
-

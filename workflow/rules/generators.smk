@@ -79,5 +79,3 @@ rule import_genomes:
         code=fingerprint("import_genomes", "cohort"),
     script:
         "../../scripts/import_genomes.py"
-
-

@@ -20,7 +20,7 @@ $defs:
     additionalProperties: false
     properties:
       <<: *training
-      hidden_units: {description: The size of the hidden layer., type: integer, minimum: 2}
+      hidden_units: {description: The size of the hidden layer., type: [integer, "null"], minimum: 2}
       activation: {description: The kind of hidden unit., enum: [sigmoid, relu]}
       training: {description: Whether training chains restart or persist., enum: [restart, pcd]}
       gibbs_steps: {description: The steps that a chain takes., type: integer, minimum: 1}

@@ -46,8 +46,7 @@ def _accuracy(neighbours: Neighbours, chosen: Integers) -> dict[str, float]:
 
 def _loss(test: BitMatrix, train: BitMatrix, artificial: BitMatrix) -> Statistic:
     haplotypes = artificial.transpose()
-    return partial(_difference, *(Neighbours(real.transpose(), haplotypes) for real in (test, train)))
-
-
-def _difference(with_test: Neighbours, with_train: Neighbours, chosen: Integers) -> dict[str, float]:
-    return {"privacy_loss": _accuracy(with_test, chosen)["aats"] - _accuracy(with_train, chosen)["aats"]}
+    with_test, with_train = (Neighbours(real.transpose(), haplotypes) for real in (test, train))
+    return lambda chosen: {
+        "privacy_loss": _accuracy(with_test, chosen)["aats"] - _accuracy(with_train, chosen)["aats"]
+    }

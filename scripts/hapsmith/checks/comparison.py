@@ -43,7 +43,9 @@ class Comparison:
     seed: int
 
     @classmethod
-    def of(cls, artificial: Cohort, train: Cohort, validation: Cohort, test: Cohort, seed: int) -> Self:
+    def of(
+        cls, artificial: Cohort, train: Cohort, validation: Cohort, test: Cohort, seed: int
+    ) -> Self:
         """The artificial genomes' sites are the real ones', or some of them."""
         rows = match_sites(artificial.sites, train.sites)[1]
         sets = [artificial.alleles, *(real.alleles[rows] for real in (train, validation, test))]

@@ -19,17 +19,22 @@ def check_distances(comparison: Comparison) -> Findings:
     size = len(comparison.sites) + 1
 
     def statistic(among: Integers, chosen: Integers) -> dict[str, float]:
-        ours, theirs = (_shares(matrix[np.ix_(chosen, chosen)], size) for matrix in (among, among_test))
-        mean = max(theirs @ np.arange(size), 1e-12)
+        ours, theirs = (
+            _shares(matrix[np.ix_(chosen, chosen)], size) for matrix in (among, among_test)
+        )
+        mean = max(float(theirs @ np.arange(size)), 1e-12)
         own, other = chosen[::2], chosen[1::2]
         return {
             "wasserstein": np.abs(np.cumsum(ours - theirs)).sum() / mean,
-            "mean_ratio": ours @ np.arange(size) / mean,
-            "heterozygosity_ratio": among[own, other].mean() / max(among_test[own, other].mean(), 1e-12),
+            "mean_ratio": float(ours @ np.arange(size)) / mean,
+            "heterozygosity_ratio": among[own, other].mean()
+            / max(among_test[own, other].mean(), 1e-12),
         }
 
     rng = comparison.rng("distances")
-    metrics = estimate(partial(statistic, among_artificial), partial(statistic, among_real), test.rows, rng)
+    metrics = estimate(
+        partial(statistic, among_artificial), partial(statistic, among_real), test.rows, rng
+    )
     curves = {
         ("test", "within"): among_test,
         ("artificial", "within"): among_artificial,
@@ -58,4 +63,6 @@ def _shares(distances: Integers, size: int) -> Floats:
 
 def _histogram(distances: Integers, width: int) -> pd.DataFrame:
     centres = np.arange(HISTOGRAM_BINS) * width + (width - 1) / 2
-    return pd.DataFrame({"distance": centres, "density": _shares(distances // width, HISTOGRAM_BINS) / width})
+    return pd.DataFrame(
+        {"distance": centres, "density": _shares(distances // width, HISTOGRAM_BINS) / width}
+    )

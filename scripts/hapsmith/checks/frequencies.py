@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from hapsmith.arrays import Floats, Integers, evenly_spaced
 from hapsmith.bits import BitMatrix
@@ -24,15 +25,20 @@ def check_frequencies(comparison: Comparison) -> Findings:
         lost = polymorphic & (minor(found, train) == 0)
         return {
             "correlation": correlation(train, found),
-            "correlation_low_frequency": correlation(minor(train, train)[low], minor(found, train)[low]),
+            "correlation_low_frequency": correlation(
+                minor(train, train)[low], minor(found, train)[low]
+            ),
             "sites_lost": lost.sum() / max(polymorphic.sum(), 1),
         }
 
     rng = comparison.rng("frequencies")
-    metrics = estimate(partial(statistic, artificial), partial(statistic, real), real.columns, rng, (-1, 1))
+    metrics = estimate(
+        partial(statistic, artificial), partial(statistic, real), real.columns, rng, (-1, 1)
+    )
     lost = metrics["metric"] == "sites_lost"
     metrics.loc[lost, "low"] = metrics.loc[lost, "low"].clip(lower=0)
-    metrics.loc[len(metrics)] = ["sites_present", *[comparison.site_share] * 3, 1.0]
+    present = dict.fromkeys(("value", "low", "high"), comparison.site_share)
+    metrics.loc[len(metrics)] = pd.Series({"metric": "sites_present", **present, "real": 1.0})
     sites = comparison.sites[["chrom", "pos"]].assign(train=train)
     plotted = evenly_spaced(len(sites), MAX_PLOTTED_SITES)
     table = by_genomes(

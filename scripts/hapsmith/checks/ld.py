@@ -37,7 +37,9 @@ def check_ld(comparison: Comparison) -> Findings:
     if common.sum() < 2:
         return Findings()
     sites, rng = comparison.sites[common], comparison.rng("ld")
-    sets = (alleles[common] for alleles in (comparison.test, comparison.artificial, comparison.train))
+    sets = (
+        alleles[common] for alleles in (comparison.test, comparison.artificial, comparison.train)
+    )
     test, artificial, real = equal_sets(*sets)
     line = pd.factorize(sites["chrom"])[0] * CHROMOSOME_SPACING + sites["pos"].to_numpy()
     binned = {name: pairs_between(line, *span, rng) for name, span in BINS.items()}
@@ -45,13 +47,16 @@ def check_ld(comparison: Comparison) -> Findings:
 
     def statistic(alleles: BitMatrix, chosen: Integers) -> dict[str, float]:
         ours, theirs = (
-            [r_squared(either, pairs, chosen) for pairs in binned.values()] for either in (alleles, test)
+            [r_squared(either, pairs, chosen) for pairs in binned.values()]
+            for either in (alleles, test)
         )
         ratios = {
             f"r2_ratio_{name}": float(own.mean() / target.mean()) if target.any() else float("nan")
             for name, own, target in zip(binned, ours, theirs, strict=True)
         }
-        return ratios | {"r2_correlation": correlation(np.concatenate(ours), np.concatenate(theirs))}
+        return ratios | {
+            "r2_correlation": correlation(np.concatenate(ours), np.concatenate(theirs))
+        }
 
     metrics = estimate(partial(statistic, artificial), partial(statistic, real), test.columns, rng)
     matched = metrics["metric"] == "r2_correlation"
@@ -65,7 +70,7 @@ def check_ld(comparison: Comparison) -> Findings:
 
 
 def pairs_between(line: Integers, nearest: int, farthest: int, rng: np.random.Generator) -> Pairs:
-    """The pairs of sites more than `nearest` and at most `farthest` apart, or a random MAX_PAIRS."""
+    """Pairs over `nearest` and at most `farthest` apart: all, or a random MAX_PAIRS."""
     starts = np.searchsorted(line, line + nearest, side="right")
     counts = np.searchsorted(line, line + farthest, side="right") - starts
     ends = counts.cumsum()

@@ -9,7 +9,14 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from hapsmith.arrays import Floats, Integers
-from hapsmith.checks.comparison import MAX_PEOPLE, Comparison, Findings, by_genomes, equal_sets, estimate
+from hapsmith.checks.comparison import (
+    MAX_PEOPLE,
+    Comparison,
+    Findings,
+    by_genomes,
+    equal_sets,
+    estimate,
+)
 from hapsmith.components import Components
 
 AXES = 4
@@ -44,7 +51,9 @@ def check_pca(comparison: Comparison) -> Findings:
     share = metrics["metric"] == "clusters_present"
     metrics.loc[share, "high"] = metrics.loc[share, "high"].clip(upper=1)
     points = {"test": test, "artificial": artificial}
-    table = by_genomes(**{k: pd.DataFrame(v[:, :2], columns=["pc1", "pc2"]) for k, v in points.items()})
+    table = by_genomes(
+        **{k: pd.DataFrame(v[:, :2], columns=["pc1", "pc2"]) for k, v in points.items()}
+    )
     return Findings(metrics, {"pca": table})
 
 

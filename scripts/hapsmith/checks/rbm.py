@@ -18,7 +18,11 @@ SHOWN_UNITS = 40
 def check_chain_starts(model: Rbm, comparison: Comparison) -> Findings:
     """Validation people, whom no model is trained on, serve as the separate sampling set."""
     count = min(comparison.test.columns, 2 * MAX_PEOPLE)
-    starts = {"noise": None, "training people": comparison.train, "separate people": comparison.validation}
+    starts = {
+        "noise": None,
+        "training people": comparison.train,
+        "separate people": comparison.validation,
+    }
     rows = []
     for name, alleles in starts.items():
         if alleles is None or alleles.columns:
@@ -48,5 +52,7 @@ def check_hidden_units(model: Rbm, train: Cohort, rng: np.random.Generator) -> F
         return Findings(tables={"rbm_hidden_space": points})
     telling = by_group[by_group.var().nlargest(SHOWN_UNITS).index]
     ordered = telling[telling.idxmax().sort_values(kind="stable").index]
-    units = ordered.reset_index(names="group").melt("group", var_name="unit", value_name="activation")
+    units = ordered.reset_index(names="group").melt(
+        "group", var_name="unit", value_name="activation"
+    )
     return Findings(tables={"rbm_hidden_space": points, "rbm_hidden_units": units})

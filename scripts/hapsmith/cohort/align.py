@@ -23,7 +23,11 @@ def match_sites(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[Integers, Int
     same = (both["ref"] == both["ref_theirs"]) & (both["alt"] == both["alt_theirs"])
     swapped = (both["ref"] == both["alt_theirs"]) & (both["alt"] == both["ref_theirs"])
     kept = (same | swapped).to_numpy()
-    return both["row"].to_numpy()[kept], both["row_theirs"].to_numpy()[kept], swapped.to_numpy()[kept]
+    return (
+        both["row"].to_numpy()[kept],
+        both["row_theirs"].to_numpy()[kept],
+        swapped.to_numpy()[kept],
+    )
 
 
 def align(other: Cohort, sites: pd.DataFrame) -> Cohort:

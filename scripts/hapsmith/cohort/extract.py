@@ -6,7 +6,6 @@ the end-of-file marker, and any break on the way is an error.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
@@ -22,16 +21,21 @@ FIRST_LOOKBACK = 1000
 
 
 def extract_regions(parts: Sequence[Part], samples: Sequence[str] | None, output: Path) -> None:
-    """Write one BCF. `samples` limits it to those of them that the files have."""
+    """Write one .vcf.gz. `samples` limits it to those of them that the files have."""
     address = parts[0][0]
     try:
-        header = _joint_header(parts, samples)
-        with pysam.VariantFile(str(output), "wb", header=header) as target:
+        with _open(address, parts[0][1], samples) as first:
+            header, people = str(first.header), list(first.header.samples)
+        # Records go out as text: for BCF, htslib exits on any tag that the header lacks.
+        with pysam.BGZFile(str(output), "wb1", index=None) as target:
+            target.write(header.encode())
             for address, index, regions in parts:
                 for region in regions:
-                    for record in _records(address, index, region, samples):
-                        record.translate(target.header)
-                        target.write(record)
+                    with _open(address, index, samples) as file:
+                        if list(file.header.samples) != people:
+                            raise InputError(f"{address} and {parts[0][0]} have different samples.")
+                        for record in _records(file, region):
+                            target.write(str(record).encode())
     except (OSError, ValueError, NotImplementedError) as error:
         raise FetchError(f"{address} could not be read whole with its index ({error}).") from error
 
@@ -46,33 +50,19 @@ def _open(address: str, index: Path, samples: Sequence[str] | None) -> pysam.Var
     return file
 
 
-def _joint_header(parts: Sequence[Part], samples: Sequence[str] | None) -> pysam.VariantHeader:
-    with ExitStack() as stack:
-        files = [stack.enter_context(_open(address, index, samples)) for address, index, _ in parts]
-        header = files[0].header.copy()
-        for file, (address, _, _) in zip(files, parts, strict=True):
-            if list(file.header.samples) != list(header.samples):
-                raise InputError(f"{address} and {parts[0][0]} have different samples.")
-            header.merge(file.header)
-        return header
-
-
-def _records(
-    address: str, index: Path, region: Region, samples: Sequence[str] | None
-) -> Iterator[pysam.VariantRecord]:
-    with _open(address, index, samples) as file:
-        top = file.tell()
-        anchor = _record_before(file, region)
-        if anchor is None:
-            file.seek(top)
-        arrived = False
-        for record in chain([anchor] if anchor else [], file):
-            on_chromosome = chromosome_key(record.chrom) == region.chromosome
-            if (arrived and not on_chromosome) or (on_chromosome and record.pos > region.end):
-                return
-            arrived = on_chromosome
-            if on_chromosome and record.pos >= region.start:
-                yield record
+def _records(file: pysam.VariantFile, region: Region) -> Iterator[pysam.VariantRecord]:
+    top = file.tell()
+    anchor = _record_before(file, region)
+    if anchor is None:
+        file.seek(top)
+    arrived = False
+    for record in chain([anchor] if anchor else [], file):
+        on_chromosome = chromosome_key(record.chrom) == region.chromosome
+        if (arrived and not on_chromosome) or (on_chromosome and record.pos > region.end):
+            return
+        arrived = on_chromosome
+        if on_chromosome and record.pos >= region.start:
+            yield record
 
 
 def _record_before(file: pysam.VariantFile, region: Region) -> pysam.VariantRecord | None:

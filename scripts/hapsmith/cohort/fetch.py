@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 from collections.abc import Sequence
 from http import HTTPStatus
 from itertools import groupby
@@ -10,7 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import requests
-from tenacity import before_sleep_log, retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+from tenacity import (
+    before_sleep_log,
+    retry,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_exponential,
+)
 
 from hapsmith.cohort.extract import Part, extract_regions
 from hapsmith.cohort.read import in_populations
@@ -51,24 +56,26 @@ def download(url: str, output: Path) -> None:
 def fetch_genotypes(
     url: str, regions: Sequence[Region], samples: Sequence[str] | None, output: Path
 ) -> None:
-    """`url` may hold `{chromosome}`. Regions need an index beside it; without any, all is fetched."""
+    """`url` may hold `{chromosome}`. Regions need an index beside it; with none, all is fetched."""
     if not regions:
         download(url, output)
         return
     output.parent.mkdir(parents=True, exist_ok=True)
     # The htslib in pysam's wheels does not know where this system keeps its certificates.
-    os.environ.setdefault("CURL_CA_BUNDLE", requests.certs.where())
+    os.environ.setdefault("CURL_CA_BUNDLE", requests.utils.DEFAULT_CA_BUNDLE_PATH)
     with TemporaryDirectory(dir=output.parent) as folder:
         parts: list[Part] = []
-        by_file = groupby(regions, key=lambda region: url.replace("{chromosome}", region.chromosome))
+        by_file = groupby(
+            regions, key=lambda region: url.replace("{chromosome}", region.chromosome)
+        )
         for address, own in by_file:
             suffix = ".csi" if address.endswith(".bcf") else ".tbi"
             index = Path(folder, f"{len(parts)}{suffix}")
             download(address + suffix, index)
             parts.append((address, index, list(own)))
-        partial = Path(folder, "partial.bcf")
+        partial = Path(folder, "partial.vcf.gz")
         retrying(extract_regions)(parts, samples, partial)
-        shutil.move(partial, output)
+        partial.replace(output)
 
 
 def samples_to_fetch(sheet: Path | None, populations: Sequence[str] | None) -> list[str] | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from hapsmith.arrays import Floats
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.sheets import CHROMOSOME, POSITION
-from hapsmith.cohort.text import numbers, read_rows, read_columns
+from hapsmith.cohort.text import numbers, read_columns, read_rows
 from hapsmith.errors import InputError
 
 DEFAULT_CM_PER_BP = 1e-6
@@ -31,7 +31,9 @@ def genetic_positions(sites: pd.DataFrame, path: Path | None) -> Floats:
         own = _check(points[points["chrom"] == key].sort_values(["pos", "cm"]), key, path)
         here = positions[keys == key]
         beyond = here - here.clip(own["pos"].iloc[0], own["pos"].iloc[-1])
-        centimorgans[keys == key] = np.interp(here, own["pos"], own["cm"]) + beyond * DEFAULT_CM_PER_BP
+        centimorgans[keys == key] = (
+            np.interp(here, own["pos"], own["cm"]) + beyond * DEFAULT_CM_PER_BP
+        )
     return centimorgans
 
 

@@ -72,7 +72,9 @@ def _names(labels: list[str], path: Path) -> list[str]:
     for first, second in zip(labels[::2], labels[1::2], strict=True):
         name, other = (re.sub(r"_[AB]$", "", label) for label in (first, second))
         if name != other and (name, other) != (first, second):
-            raise InputError(f"{path}: {first} is followed by {second}. Put _A and _B rows together.")
+            raise InputError(
+                f"{path}: {first} is followed by {second}. Put _A and _B rows together."
+            )
         names.append(name)
     refuse_duplicates(names, path)
     return names

@@ -40,7 +40,9 @@ def read_cohort(
     people_dropped: Counter[str] = Counter()
 
     def choose(names: list[str]) -> list[str]:
-        described = unlabelled_people(names) if sheet is None else sheet[sheet["sample"].isin(names)]
+        described = (
+            unlabelled_people(names) if sheet is None else sheet[sheet["sample"].isin(names)]
+        )
         if described.empty:
             raise InputError(f"No sample of {genotypes}, such as {names[0]}, is in {samples}.")
         chosen = in_populations(described, populations)

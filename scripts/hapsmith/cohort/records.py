@@ -57,7 +57,10 @@ class SiteFilter:
                     self.dropped[reason or "duplicate position"] += 1
 
     def _reason_to_drop(self, record: Record) -> str | None:
-        if self.listed is not None and (chromosome_key(record.chrom), record.pos) not in self.listed:
+        if (
+            self.listed is not None
+            and (chromosome_key(record.chrom), record.pos) not in self.listed
+        ):
             return "not in the site list"
         if not record.passed:
             return "failed FILTER"
@@ -107,7 +110,11 @@ def assemble(
     sites, alleles, missing, unphased = [], [], [], None
     while chunk := list(islice(kept, CELLS_PER_CHUNK // (2 * len(samples)) + 1)):
         for record in chunk:
-            place, ref, alt = f"{record.chrom}:{record.pos}", record.ref.upper(), record.alts[0].upper()
+            place, ref, alt = (
+                f"{record.chrom}:{record.pos}",
+                record.ref.upper(),
+                record.alts[0].upper(),
+            )
             if record.fault:
                 raise InputError(f"{source}, at {place}: {record.fault}")
             if unphased is None and record.unphased is not None:

@@ -30,7 +30,9 @@ class Region:
         >>> Region.parse("chr15:27,379,578-29,625,035")
         Region(chromosome='15', start=27379578, end=29625035)
         """
-        match = re.fullmatch(r"([\w.|+-]+)(?::(\d+)-(\d+))?", re.sub(r"(?<=\d),(?=\d{3})|\s", "", text))
+        match = re.fullmatch(
+            r"([\w.|+-]+)(?::(\d+)-(\d+))?", re.sub(r"(?<=\d),(?=\d{3})|\s", "", text)
+        )
         if not match or (match[2] and int(match[2]) > int(match[3])):
             raise InputError(
                 f"The region {text!r} is neither a chromosome nor chromosome:start-end with the "
@@ -45,7 +47,7 @@ class Region:
 
 
 def parse_regions(setting: str | int | Sequence[str | int] | None) -> list[Region]:
-    """The regions in order along each chromosome, with overlaps merged. None at all means everything."""
+    """In order along each chromosome, with overlaps merged. No region means everything."""
     if setting is None:
         return []
     texts = [setting] if isinstance(setting, str | int) else setting

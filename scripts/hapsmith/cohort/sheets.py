@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from hapsmith.cohort.regions import chromosome_key
-from hapsmith.cohort.text import heading_key, numbers, read_rows, read_columns
+from hapsmith.cohort.text import heading_key, numbers, read_columns, read_rows
 from hapsmith.errors import InputError
 
 SAMPLE = ("sample", "sampleid", "samplename", "iid", "individualid", "individual", "id")
@@ -40,7 +40,7 @@ def read_sheet(path: Path) -> pd.DataFrame:
         ("repeats a sample with other values", sheet["sample"].duplicated()),
     ):
         if faulty.any():
-            line = faulty.idxmax()
+            line = int(faulty.idxmax())
             raise InputError(f"{path}, line {line} {problem}: {' '.join(table.loc[line]).strip()}")
     for column in ("population", "super_population", "family"):
         sheet[column] = _one_spelling(sheet[column])
@@ -88,6 +88,8 @@ def read_site_list(path: Path) -> set[tuple[str, int]]:
         for number, cells in rows.items():
             if len(cells) < 2 or heading_key(cells[0]) == "":
                 raise InputError(f"{path}, line {number}: expected a chromosome and a position.")
-        table = pd.DataFrame(list(rows.values()), index=list(rows), columns=["chrom", "pos"], dtype=str)
+        table = pd.DataFrame(
+            list(rows.values()), index=list(rows), columns=["chrom", "pos"], dtype=str
+        )
     positions = numbers(table["pos"], path, "position", whole=True).astype(int)
     return set(zip(table["chrom"].map(chromosome_key), positions, strict=True))

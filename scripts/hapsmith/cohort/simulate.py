@@ -21,7 +21,14 @@ class Simulation:
 
 def demography() -> msprime.Demography:
     model = msprime.Demography()
-    sizes = {"NORTH": 4000, "SOUTH": 12_000, "EAST": 4000, "MIXED": 6000, "OUT": 2000, "ROOT": 10_000}
+    sizes = {
+        "NORTH": 4000,
+        "SOUTH": 12_000,
+        "EAST": 4000,
+        "MIXED": 6000,
+        "OUT": 2000,
+        "ROOT": 10_000,
+    }
     for name, size in sizes.items():
         model.add_population(name=name, initial_size=size)
     model.add_admixture(15, derived="MIXED", ancestral=["NORTH", "SOUTH"], proportions=[0.6, 0.4])
@@ -47,7 +54,9 @@ def simulate_cohort(settings: Simulation, seed: int) -> Cohort:
     for variant in trees.variants(copy=False):
         if len(variant.alleles) == 2:
             position, (ref, alt) = int(variant.site.position) + 1, variant.alleles
-            sites.append(("1", position, f"1:{position}:{ref}:{alt}", ref, alt, position * RATE_PER_BP * 100))
+            sites.append(
+                ("1", position, f"1:{position}:{ref}:{alt}", ref, alt, position * RATE_PER_BP * 100)
+            )
             rows.append(BitMatrix.pack(variant.genotypes[None]))
     people = unlabelled_people([f"SIM{number:06d}" for number in range(1, settings.people + 1)])
     return Cohort(

@@ -13,7 +13,9 @@ SMALLEST_SET = 2
 
 def family_codes(people: pd.DataFrame) -> "pd.Series[int]":
     """A number for each family. Someone without a label is a family of one."""
-    labels = ("family " + people["family"]).where(people["family"] != "", "person " + people["sample"])
+    labels = ("family " + people["family"]).where(
+        people["family"] != "", "person " + people["sample"]
+    )
     return pd.Series(pd.factorize(labels)[0], index=people.index)
 
 
@@ -35,7 +37,8 @@ def split_people(
         unknown = sorted(set(test_samples) - set(people["sample"]))
         if unknown:
             raise InputError(
-                f"{len(unknown)} of cohort.test_samples are not in the cohort, such as {unknown[0]!r}."
+                f"{len(unknown)} of cohort.test_samples are not in the cohort, "
+                f"such as {unknown[0]!r}."
             )
         sets[families.isin(families[people["sample"].isin(test_samples)])] = "test"
         del shares["test"]
@@ -58,7 +61,9 @@ def _draw_families(
     people: pd.DataFrame, families: "pd.Series[int]", wanted: int, rng: np.random.Generator
 ) -> list[int]:
     """Walk the families, shuffled within populations, taking one whenever the draw falls behind."""
-    table = people.groupby(families).agg(size=("sample", "size"), population=("population", "first"))
+    table = people.groupby(families).agg(
+        size=("sample", "size"), population=("population", "first")
+    )
     table = table.iloc[rng.permutation(len(table))].sort_values("population", kind="stable")
     drawn, owed = [], 0.0
     for family, size in zip(table.index, table["size"], strict=True):

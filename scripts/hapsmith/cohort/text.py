@@ -99,10 +99,12 @@ def read_rows(path: Path) -> dict[int, list[str]]:
     }
 
 
-def numbers(cells: "pd.Series[str]", path: Path, what: str, whole: bool = False) -> "pd.Series[float]":
+def numbers(
+    cells: "pd.Series[str]", path: Path, what: str, whole: bool = False
+) -> "pd.Series[float]":
     """A column of `read_columns` as numbers."""
     values = pd.to_numeric(cells, errors="coerce").astype(float)
-    bad = ~np.isfinite(values) | (whole & (values % 1 != 0))
+    bad = ~values.abs().lt(np.inf) | (whole & (values % 1 != 0))
     if bad.any():
         line = bad.idxmax()
         form = "a whole number, in plain digits" if whole else "a number with a decimal point"

@@ -33,7 +33,7 @@ def read_vcf(path: Path, site_filter: SiteFilter, choose: ChoosePeople) -> Cohor
     samples = choose(reader.samples)
     with TemporaryDirectory() as folder:
         if site_filter.regions and index:
-            extract = Path(folder, "regions.bcf")
+            extract = Path(folder, "regions.vcf.gz")
             try:
                 extract_regions([(str(path), index, site_filter.regions)], samples, extract)
             except FetchError as error:
@@ -77,7 +77,9 @@ def _open(path: Path) -> Any:
 def _header_samples(path: Path) -> list[str]:
     with pysam.BGZFile(str(path), "rb", index=None) as lines:
         last = next((line for line in lines if not line.startswith(b"##")), b"")
-    return last.decode(errors="replace").strip().split("\t")[9:] if last.startswith(b"#CHROM") else []
+    return (
+        last.decode(errors="replace").strip().split("\t")[9:] if last.startswith(b"#CHROM") else []
+    )
 
 
 def _records(reader: Any, chosen: Any, names: list[str], path: Path) -> Iterator[Record]:

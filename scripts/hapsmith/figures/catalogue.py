@@ -1,4 +1,4 @@
-"""The figures, in the page's order. Each has a table of the same name and a caption in workflow/report."""
+"""The figures in the page's order. Each has a table, and a caption in workflow/report."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -31,7 +31,9 @@ FIGURES = {
     "training": Entry(
         "AATS over epochs", "Overfitting", "overfitting:training", "an rbm or gan model", NEURAL
     ),
-    "rbm_starts": Entry("Where chains start", "Inside the RBM", "rbm:starts", "an rbm model", ("rbm",)),
+    "rbm_starts": Entry(
+        "Where chains start", "Inside the RBM", "rbm:starts", "an rbm model", ("rbm",)
+    ),
     "rbm_hidden_space": Entry(
         "The hidden space", "Inside the RBM", "rbm:hidden_space", "an rbm model", ("rbm",)
     ),
@@ -46,4 +48,6 @@ FIGURES = {
 
 
 def figures_for(kinds: Collection[str]) -> list[str]:
-    return [name for name, entry in FIGURES.items() if not entry.kinds or set(entry.kinds) & set(kinds)]
+    return [
+        name for name, entry in FIGURES.items() if not entry.kinds or set(entry.kinds) & set(kinds)
+    ]

@@ -7,7 +7,16 @@ from matplotlib.figure import Figure
 from scipy.ndimage import gaussian_filter
 
 from hapsmith.arrays import Floats
-from hapsmith.figures.style import REAL, TEST_PEOPLE, Colours, each_model, legend, panels, real_rows, title
+from hapsmith.figures.style import (
+    REAL,
+    TEST_PEOPLE,
+    Colours,
+    each_model,
+    legend,
+    panels,
+    real_rows,
+    title,
+)
 
 GRID = 120
 SMOOTHING = 2.5
@@ -21,7 +30,9 @@ def pca(table: pd.DataFrame, colours: Colours) -> Figure:
     edges = []
     for column in ("pc1", "pc2"):
         margin = 0.1 * np.ptp(table[column]) or 1
-        edges.append(np.linspace(table[column].min() - margin, table[column].max() + margin, GRID + 1))
+        edges.append(
+            np.linspace(table[column].min() - margin, table[column].max() + margin, GRID + 1)
+        )
     centres = [(along[1:] + along[:-1]) / 2 for along in edges]
 
     def density(rows: pd.DataFrame) -> Floats:
@@ -82,7 +93,9 @@ def pairwise_distances(table: pd.DataFrame, colours: Colours) -> Figure:
     for ax, (pairs, heading) in zip(axes, headings.items(), strict=True):
         own = table[table["pairs"] == pairs]
         real = real_rows(own)
-        ax.fill_between(real["distance"], real["density"], color=REAL, alpha=0.25, lw=0, label="real people")
+        ax.fill_between(
+            real["distance"], real["density"], color=REAL, alpha=0.25, lw=0, label="real people"
+        )
         for model, colour, rows in each_model(own, colours):
             ax.plot(rows["distance"], rows["density"], color=colour, label=model)
         ax.set(title=heading, xlabel="sites at which two haplotypes differ")

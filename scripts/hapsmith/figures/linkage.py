@@ -6,7 +6,16 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter, StrMethodFormatter
 
-from hapsmith.figures.style import REAL, TEST_PEOPLE, Colours, each_model, legend, panels, real_rows, title
+from hapsmith.figures.style import (
+    REAL,
+    TEST_PEOPLE,
+    Colours,
+    each_model,
+    legend,
+    panels,
+    real_rows,
+    title,
+)
 
 
 def decay(table: pd.DataFrame, colours: Colours) -> Figure:

@@ -6,8 +6,18 @@ from matplotlib.figure import Figure
 
 from hapsmith.figures.style import REAL, Colours, each_model, error_bars, legend, panels, title
 
-HEADINGS = {"aa_truth": "AA_truth", "aa_syn": "AA_syn", "aats": "AATS, their mean", "privacy_loss": "Privacy loss"}
-PATTERNS = {"TT": "Real, nearest real", "TS": "Real, nearest artificial", "ST": "Artificial, nearest real", "SS": "Artificial, nearest artificial"}
+HEADINGS = {
+    "aa_truth": "AA_truth",
+    "aa_syn": "AA_syn",
+    "aats": "AATS, their mean",
+    "privacy_loss": "Privacy loss",
+}
+PATTERNS = {
+    "TT": "Real, nearest real",
+    "TS": "Real, nearest artificial",
+    "ST": "Artificial, nearest real",
+    "SS": "Artificial, nearest artificial",
+}
 
 
 def aats(table: pd.DataFrame, colours: Colours) -> Figure:
@@ -22,7 +32,9 @@ def aats(table: pd.DataFrame, colours: Colours) -> Figure:
             ax.plot(rows["real"], at, "|", color=REAL, markersize=14, label="real people")
         ax.set_yticks(range(len(models)), [model for model, _, _ in models])
         ax.set(title=heading, ylim=(len(models) - 0.5, -0.5))
-        ax.set_xlim((-0.03, 1.03) if ideal else (min(-0.1, own["low"].min()), max(0.2, own["high"].max())))
+        ax.set_xlim(
+            (-0.03, 1.03) if ideal else (min(-0.1, own["low"].min()), max(0.2, own["high"].max()))
+        )
     legend(figure, axes[0])
     return figure
 
@@ -53,9 +65,13 @@ def training(table: pd.DataFrame, colours: Colours) -> Figure:
             for side, line in (("truth", "o-"), ("syn", "s--")):
                 if (column := f"aa_{side}_{people}") in rows:
                     label = f"AA_{side}, {people}"
-                    ax.plot(rows["epoch"], rows[column], line, color=shade, markersize=2.5, label=label)
+                    ax.plot(
+                        rows["epoch"], rows[column], line, color=shade, markersize=2.5, label=label
+                    )
         ax.axhline(0.5, color="black", linewidth=0.6, linestyle=":", label="ideal")
-        ax.axvline(rows.loc[rows["kept"], "epoch"].iloc[0], color="black", linewidth=0.8, label="kept")
+        ax.axvline(
+            rows.loc[rows["kept"], "epoch"].iloc[0], color="black", linewidth=0.8, label="kept"
+        )
         ax.set(xlabel="epoch", ylim=(-0.02, 1.02))
         title(ax, model, colour)
     axes[0].set_ylabel("adversarial accuracy")

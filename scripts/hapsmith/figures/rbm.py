@@ -6,7 +6,16 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from hapsmith.figures.style import PALETTE, REAL, Colours, each_model, error_bars, legend, panels, title
+from hapsmith.figures.style import (
+    PALETTE,
+    REAL,
+    Colours,
+    each_model,
+    error_bars,
+    legend,
+    panels,
+    title,
+)
 
 MARKERS = "os^Dv"
 
@@ -33,7 +42,17 @@ def hidden_space(table: pd.DataFrame, colours: Colours) -> Figure:
     for ax, (name, colour, rows) in zip(axes, maps, strict=True):
         for group, (marker, shade) in looks.items():
             own = rows[rows["group"] == group]
-            ax.plot(own["x"], own["y"], marker, color=shade, ms=2.5, mew=0, alpha=0.6, label=group, rasterized=True)
+            ax.plot(
+                own["x"],
+                own["y"],
+                marker,
+                color=shade,
+                ms=2.5,
+                mew=0,
+                alpha=0.6,
+                label=group,
+                rasterized=True,
+            )
         ax.set(xlabel="first axis", ylabel="second axis")
         title(ax, name, colour)
     legend(figure, axes[0], marker_scale=3)
@@ -42,11 +61,21 @@ def hidden_space(table: pd.DataFrame, colours: Colours) -> Figure:
 
 def hidden_units(table: pd.DataFrame, colours: Colours) -> Figure:
     models = list(each_model(table, colours))
-    figure, axes = panels(len(models), columns=1, width=8, height=1 + 0.22 * table["group"].nunique())
+    figure, axes = panels(
+        len(models), columns=1, width=8, height=1 + 0.22 * table["group"].nunique()
+    )
     for ax, (model, colour, rows) in zip(axes, models, strict=True):
         grid = rows.pivot_table("activation", "group", "unit", sort=False)
         shades = sns.light_palette(colour, as_cmap=True)
-        sns.heatmap(grid, ax=ax, cmap=shades, vmin=0, xticklabels=True, yticklabels=True, cbar_kws={"label": "mean activation"})
+        sns.heatmap(
+            grid,
+            ax=ax,
+            cmap=shades,
+            vmin=0,
+            xticklabels=True,
+            yticklabels=True,
+            cbar_kws={"label": "mean activation"},
+        )
         ax.tick_params(axis="x", labelsize=6)
         ax.tick_params(axis="y", rotation=0)
         ax.set(xlabel="hidden unit", ylabel="")

@@ -21,12 +21,33 @@ class Line:
 LINES = (
     Line("pca", "wasserstein", "PCA distance", "as low as real", "pca", "lower"),
     Line("pca", "clusters_present", "PCA clusters present", "1", "pca", "higher"),
-    Line("frequencies", "correlation", "Allele frequency r", "near 1", "allele_frequencies", "higher"),
-    Line("frequencies", "sites_lost", "Share of sites lost", "as low as real", "allele_frequencies", "lower"),
+    Line(
+        "frequencies", "correlation", "Allele frequency r", "near 1", "allele_frequencies", "higher"
+    ),
+    Line(
+        "frequencies",
+        "sites_lost",
+        "Share of sites lost",
+        "as low as real",
+        "allele_frequencies",
+        "lower",
+    ),
     Line("ld", "r2_ratio_0_10kb", "LD within 10 kb, against real", "near 1", "ld_decay"),
     Line("ld", "r2_ratio_100_500kb", "LD at 100-500 kb, against real", "near 1", "ld_decay"),
-    Line("ld", "r2_ratio_between_chromosomes", "LD between chromosomes, against real", "near 1", "ld_matrix"),
-    Line("distances", "heterozygosity_ratio", "Heterozygosity, against real", "near 1", "pairwise_distances"),
+    Line(
+        "ld",
+        "r2_ratio_between_chromosomes",
+        "LD between chromosomes, against real",
+        "near 1",
+        "ld_matrix",
+    ),
+    Line(
+        "distances",
+        "heterozygosity_ratio",
+        "Heterozygosity, against real",
+        "near 1",
+        "pairwise_distances",
+    ),
     Line("aats", "aa_truth", "AA_truth", "near 0.5", "aats"),
     Line("aats", "aa_syn", "AA_syn", "near 0.5", "aats"),
     Line("aats", "privacy_loss", "Privacy loss", "near 0", "aats", "lower"),

@@ -39,7 +39,11 @@ def assign_colours(names: Sequence[str]) -> dict[str, str]:
 
 
 def panels(
-    count: int, columns: int = MAX_COLUMNS, width: float = PANEL, height: float = PANEL, **sharing: Any
+    count: int,
+    columns: int = MAX_COLUMNS,
+    width: float = PANEL,
+    height: float = PANEL,
+    **sharing: Any,
 ) -> tuple[Figure, list[Axes]]:
     columns = min(columns, count)
     rows = -(-count // columns)
@@ -56,10 +60,18 @@ def title(axes: Axes, text: str, colour: str = "black") -> None:
 
 def legend(figure: Figure, axes: Axes, marker_scale: float = 1) -> None:
     """Below the panels. Passing the labels in keeps those that start with an underscore."""
-    artists = [a for a in (*axes.lines, *axes.collections) if not str(a.get_label()).startswith("_child")]
+    artists = [
+        a for a in (*axes.lines, *axes.collections) if not str(a.get_label()).startswith("_child")
+    ]
     named = {str(a.get_label()): a for a in artists if a.get_label() != "_nolegend_"}
     columns = max(1, int(figure.get_figwidth() / 1.6))
-    figure.legend(named.values(), named, loc="outside lower center", ncols=min(len(named), columns), markerscale=marker_scale)
+    figure.legend(
+        named.values(),
+        named,
+        loc="outside lower center",
+        ncols=min(len(named), columns),
+        markerscale=marker_scale,
+    )
 
 
 def each_model(table: pd.DataFrame, colours: Colours) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -76,7 +88,10 @@ def real_rows(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def error_bars(rows: pd.DataFrame) -> list["pd.Series[float]"]:
-    return [(rows["value"] - rows["low"]).clip(lower=0), (rows["high"] - rows["value"]).clip(lower=0)]
+    return [
+        (rows["value"] - rows["low"]).clip(lower=0),
+        (rows["high"] - rows["value"]).clip(lower=0),
+    ]
 
 
 def notice(text: str) -> Figure:

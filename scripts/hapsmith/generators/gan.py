@@ -1,6 +1,5 @@
 """The fully connected GAN of Yelmen et al. 2021, with a Wasserstein loss and averaged weights."""
 
-import copy
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -11,12 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from hapsmith.bits import BitMatrix
+from hapsmith.components import Components
 from hapsmith.generators.base import Generator, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.training import (
     Learner,
     TrainingOptions,
+    Weights,
     as_bits,
+    as_weights,
     reproducible,
     starting_frequencies,
     train,
@@ -25,18 +27,19 @@ from hapsmith.generators.training import (
 LEAK = 0.01
 GRADIENT_PENALTY = 10.0
 ADAM_BETAS = (0.5, 0.9)
-AVERAGING_RATE = 0.01
+MAX_SHARED_VARIANCE = 0.99
+PROBIT_TO_LOGIT = 1.7
+SPARE_INPUTS = 16
 DRAW_BATCH = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
 class GanOptions(TrainingOptions):
-    updates: int = 6000
+    updates: int = 4000
     batch_size: int = 64
-    learning_rate: float = 0.0005
-    latent_size: int = 600
+    learning_rate: float = 0.0001
+    latent_size: int = 256
     max_width: int = 256
-    critic_steps: int = 1
 
 
 def _perceptron(widths: list[int]) -> nn.Sequential:
@@ -53,22 +56,34 @@ def _hidden_widths(sites: int, divisors: tuple[float, ...], options: GanOptions)
 class Network(nn.Module):
     """Noise in, and each site's chance of the alternative allele out."""
 
-    def __init__(self, frequencies: Tensor, options: GanOptions) -> None:
+    def __init__(self, sites: int, latent: int, options: GanOptions) -> None:
         super().__init__()
-        sites = len(frequencies)
-        self.latent_size = options.latent_size
-        hidden = _hidden_widths(sites, (1.2, 1.1), options)
-        self.layers = _perceptron([options.latent_size, *hidden, sites])
-        self.offsets = nn.Buffer(frequencies.logit())
+        self.hidden = _perceptron([latent, *_hidden_widths(sites, (1.2, 1.1), options), latent])
+        self.output = nn.Linear(latent, sites)
+        self.gains = nn.Buffer(torch.ones(sites))
+
+    def start_from(self, frequencies: Tensor, correlations: Tensor) -> None:
+        """Begin as thresholded Gaussians that share the cohort's principal components.
+
+        From random weights, a region's many small blocks of LD take hours to appear.
+        """
+        explained = correlations.square().sum(dim=1).clamp(min=1e-6)
+        # Thresholding weakens a correlation, so the Gaussians need this stronger one.
+        shared = torch.sin(torch.pi / 2 * explained).clamp(max=MAX_SHARED_VARIANCE)
+        self.gains.copy_(PROBIT_TO_LOGIT / (1 - shared).sqrt())
+        self.output.weight.data = correlations * (shared / explained).sqrt()[:, None]
+        self.output.bias.data = torch.special.ndtri(frequencies)
 
     def forward(self, count: int) -> Tensor:
-        noise = torch.randn(count, self.latent_size, device=self.offsets.device)
-        return torch.sigmoid(self.layers(noise) + self.offsets)
+        noise = torch.randn(count, self.output.in_features, device=self.output.weight.device)
+        return torch.sigmoid(self.gains * self.output(noise + self.hidden(noise)))
 
     @torch.no_grad()
-    def draw(self, count: int) -> BitMatrix:
+    def draw(self, weights: Weights, count: int) -> BitMatrix:
+        """Haplotypes x sites from a network of this shape with other weights."""
         sizes = np.diff([*range(0, count, DRAW_BATCH), count]).tolist()
-        return BitMatrix.stack(as_bits(_alleles(self(size))) for size in sizes)
+        chances = (torch.func.functional_call(self, weights, (size,)) for size in sizes)
+        return BitMatrix.stack(as_bits(_alleles(batch)) for batch in chances)
 
 
 def _alleles(chances: Tensor) -> Tensor:
@@ -82,13 +97,23 @@ def _alleles(chances: Tensor) -> Tensor:
 
 
 class GanLearner(Learner):
-    def __init__(self, frequencies: Tensor, options: GanOptions, device: torch.device) -> None:
+    def __init__(
+        self,
+        alleles: BitMatrix,
+        options: GanOptions,
+        rng: np.random.Generator,
+        device: torch.device,
+    ) -> None:
         super().__init__()
-        sites = len(frequencies)
-        self.critic_steps = options.critic_steps
-        self.frequencies = nn.Buffer(frequencies)
-        self.network = Network(frequencies, options)
-        self.averaged = copy.deepcopy(self.network).requires_grad_(False)
+        sites = alleles.rows
+        self.frequencies = nn.Buffer(starting_frequencies(alleles))
+        correlations = Components.fit(alleles, options.latent_size, rng).correlations(alleles)
+        # Marchenko and Pastur's edge: smaller components arise among independent sites too.
+        beyond_noise = (correlations**2).sum(axis=0) > (1 + np.sqrt(sites / alleles.columns)) ** 2
+        latent = min(int(beyond_noise.sum()) + SPARE_INPUTS, options.latent_size)
+        self.network = Network(sites, latent, options)
+        start = torch.from_numpy(correlations * beyond_noise)[:, :latent].float()
+        self.network.start_from(self.frequencies, start)
         self.critic = _perceptron([sites, *_hidden_widths(sites, (2, 3), options), 1])
         self.to(device)
         self.optimisers = [
@@ -101,11 +126,6 @@ class GanLearner(Learner):
         artificial = _alleles(self.network(len(batch))) - self.frequencies
         _descend(critic_optimiser, self._critic_loss(batch - self.frequencies, artificial.detach()))
         _descend(network_optimiser, -self.critic(artificial).mean())
-        with torch.no_grad():
-            for average, latest in zip(
-                self.averaged.parameters(), self.network.parameters(), strict=True
-            ):
-                average.lerp_(latest, AVERAGING_RATE)
 
     def _critic_loss(self, real: Tensor, artificial: Tensor) -> Tensor:
         shares = torch.rand(len(real), 1, device=real.device)
@@ -116,11 +136,11 @@ class GanLearner(Learner):
         loss: Tensor = artificial_scores.mean() - real_scores.mean() + GRADIENT_PENALTY * penalty
         return loss
 
-    def weights(self) -> dict[str, Tensor]:
-        return dict(self.averaged.state_dict())
+    def weights(self) -> Weights:
+        return dict(self.network.state_dict())
 
-    def draw(self, count: int) -> BitMatrix:
-        return self.averaged.draw(count)
+    def draw(self, weights: Weights, count: int) -> BitMatrix:
+        return self.network.draw(weights, count)
 
 
 def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
@@ -137,16 +157,17 @@ class Gan(Generator[GanOptions]):
     def fit(
         cls, data: TrainingData, options: GanOptions, seed: int, checkpoint: Path | None = None
     ) -> Self:
+        rng = np.random.default_rng(seed)
         with reproducible(seed, options.device) as device:
-            learner = GanLearner(starting_frequencies(data.alleles), options, device)
-            weights, history = train(learner, data.alleles, data.validation, options, seed, checkpoint)
-        return cls(options, weights | fit_pairing(data.alleles, np.random.default_rng(seed)), history)
+            learner = GanLearner(data.alleles, options, rng, device)
+            weights, history = train(
+                learner, data.alleles, data.validation, options, seed, checkpoint
+            )
+        return cls(options, weights | fit_pairing(data.alleles, rng), history)
 
     def sample(self, people: int, seed: int) -> BitMatrix:
         with reproducible(seed, "cpu"):
-            network = Network(torch.from_numpy(self.arrays["offsets"]).sigmoid(), self.options)
-            network.load_state_dict(
-                {name: torch.from_numpy(self.arrays[name]) for name in network.state_dict()}
-            )
-            haplotypes = network.draw(2 * people)
+            sites, latent = self.arrays["output.weight"].shape
+            network = Network(sites, latent, self.options)
+            haplotypes = network.draw(as_weights(self.arrays, network.state_dict()), 2 * people)
         return pair_by_ancestry(haplotypes.transpose(), self.arrays, np.random.default_rng(seed))

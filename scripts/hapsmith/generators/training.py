@@ -4,7 +4,7 @@ import hashlib
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +27,9 @@ TRACKED_HAPLOTYPES = 1000
 DISTANCE_WEIGHT = 2
 # Models start at the training frequencies, so one that ends this far off has run away.
 RUNAWAY_FREQUENCY_ERROR = 0.2
+AVERAGED_UPDATES = 200
+
+Weights = dict[str, Tensor]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,12 +51,12 @@ class Learner(nn.Module, ABC):
         """Learn from a batch of haplotypes x sites."""
 
     @abstractmethod
-    def weights(self) -> dict[str, Tensor]:
-        """What the fitted model keeps."""
+    def weights(self) -> Weights:
+        """What the fitted model keeps a running average of."""
 
     @abstractmethod
-    def draw(self, count: int) -> BitMatrix:
-        """Haplotypes x sites, as the fitted model would make them."""
+    def draw(self, weights: Weights, count: int) -> BitMatrix:
+        """Haplotypes x sites, as a fitted model with these weights would make them."""
 
 
 @contextmanager
@@ -89,6 +92,10 @@ def as_tensor(haplotypes: BitMatrix, device: torch.device) -> Tensor:
     return torch.from_numpy(haplotypes.unpack()).to(device).float()
 
 
+def as_weights(arrays: Mapping[str, Array], names: Iterable[str]) -> Weights:
+    return {name: torch.from_numpy(arrays[name]) for name in names}
+
+
 def as_bits(haplotypes: Tensor) -> BitMatrix:
     return BitMatrix.pack(haplotypes.cpu().numpy())
 
@@ -97,7 +104,8 @@ def as_bits(haplotypes: Tensor) -> BitMatrix:
 class Progress:
     updates_done: int = 0
     history: list[dict[str, Any]] = field(default_factory=list)
-    best_weights: dict[str, Tensor] = field(default_factory=dict)
+    averaged: Weights = field(default_factory=dict)
+    best: Weights = field(default_factory=dict)
 
 
 def train(
@@ -124,14 +132,17 @@ def train(
             _set_learning_rate(learner, update / options.updates)
             batch = torch.randint(haplotypes.rows, (options.batch_size,)).numpy()
             learner.update(as_tensor(haplotypes[batch], device))
+            _average(progress.averaged, learner.weights(), update)
         if not all(weights.isfinite().all() for weights in learner.parameters()):
             raise _diverged(f"by update {end:,} its weights were no longer finite")
         record = {"update": end, "epoch": end * options.batch_size / haplotypes.rows}
-        record |= _track(learner, haplotypes, held_out, frequencies)
+        record |= _track(
+            learner.draw(progress.averaged, TRACKED_HAPLOTYPES), haplotypes, held_out, frequencies
+        )
         progress.updates_done = end
         progress.history.append(record)
         if _best(progress.history) is record:
-            progress.best_weights = {k: v.detach().cpu().clone() for k, v in learner.weights().items()}
+            progress.best = {name: value.clone() for name, value in progress.averaged.items()}
         if checkpoint:
             _save(checkpoint, identity, learner, progress)
         pace = (time.monotonic() - started) / (end - resumed_at)
@@ -143,7 +154,16 @@ def train(
     if error > RUNAWAY_FREQUENCY_ERROR:
         raise _diverged(f"its allele frequencies ended {error:.2f} away from the cohort's")
     history = [record | {"kept": record is best} for record in progress.history]
-    return {name: weights.numpy() for name, weights in progress.best_weights.items()}, history
+    return {name: weights.cpu().numpy() for name, weights in progress.best.items()}, history
+
+
+def _average(averaged: Weights, latest: Weights, updates_before: int) -> None:
+    """A running mean over the last tenth of the updates so far, or the last AVERAGED_UPDATES."""
+    rate = 1 / min(1 + updates_before / 10, AVERAGED_UPDATES)
+    for name, weights in latest.items():
+        if name not in averaged:
+            averaged[name] = weights.clone()
+        averaged[name].lerp_(weights, rate)
 
 
 def _set_learning_rate(learner: Learner, share_done: float) -> None:
@@ -154,12 +174,13 @@ def _set_learning_rate(learner: Learner, share_done: float) -> None:
 
 
 def _track(
-    learner: Learner, train: BitMatrix, validation: BitMatrix, frequencies: Floats
+    artificial: BitMatrix, train: BitMatrix, validation: BitMatrix, frequencies: Floats
 ) -> dict[str, float]:
-    artificial = learner.draw(TRACKED_HAPLOTYPES)
     errors = artificial.transpose().row_sums() / artificial.rows - frequencies
     record = {"frequency_error": float(np.sqrt(np.mean(errors**2)))}
-    sets = {name: real for name, real in (("train", train), ("validation", validation)) if real.rows}
+    sets = {
+        name: real for name, real in (("train", train), ("validation", validation)) if real.rows
+    }
     size = min(artificial.rows, *(real.rows for real in sets.values()))
     for name, real in sets.items():
         neighbours = Neighbours(real[evenly_spaced(real.rows, size)], artificial[:size])
@@ -178,9 +199,11 @@ def _best(history: list[dict[str, Any]]) -> dict[str, Any]:
         return history[-1]
     return min(
         reversed(history),
-        key=lambda record: (record["aa_truth_validation"] - 0.5) ** 2
-        + (record["aa_syn_validation"] - 0.5) ** 2
-        + (DISTANCE_WEIGHT * np.log(record["distance_ratio_validation"])) ** 2,
+        key=lambda record: (
+            (record["aa_truth_validation"] - 0.5) ** 2
+            + (record["aa_syn_validation"] - 0.5) ** 2
+            + (DISTANCE_WEIGHT * np.log(record["distance_ratio_validation"])) ** 2
+        ),
     )
 
 
@@ -197,7 +220,9 @@ def _diverged(sign: str) -> DivergenceError:
     return DivergenceError(f"Training diverged: {sign}. Lower the model's learning_rate.")
 
 
-def _identity(alleles: BitMatrix, validation: BitMatrix, options: TrainingOptions, seed: int) -> str:
+def _identity(
+    alleles: BitMatrix, validation: BitMatrix, options: TrainingOptions, seed: int
+) -> str:
     digest = hashlib.sha256(repr((options, seed)).encode())
     digest.update(alleles.words.tobytes())
     digest.update(validation.words.tobytes())
@@ -220,7 +245,8 @@ def _save(checkpoint: Path, identity: str, learner: Learner, progress: Progress)
 def _resume(checkpoint: Path | None, identity: str, learner: Learner) -> Progress:
     if checkpoint is None or not checkpoint.exists():
         return Progress()
-    state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    device = next(learner.parameters()).device
+    state = torch.load(checkpoint, map_location=device, weights_only=True)
     if state["identity"] != identity:
         log.info("starting afresh: the checkpoint is of other data or options")
         return Progress()

@@ -18,17 +18,21 @@ SIMULATED = "simulated"
 
 
 def resolve_config(given: Mapping[str, Any]) -> Config:
-    """Defaults under the user's values, with every model as a mapping that has a name and a kind."""
+    """Defaults under the user's values, with each model as a mapping with a name and kind."""
     schema = read_yaml("workflow/schemas/config.schema.yaml")
     defaults = read_yaml("config/config.yaml")
     config: Config = _checked(_merge(defaults, given), schema, "")
     if config["cohort"]["genotypes"] == SIMULATED:
-        config = _checked(_merge(_merge(defaults, read_yaml("config/demo.yaml")), given), schema, "")
+        config = _checked(
+            _merge(_merge(defaults, read_yaml("config/demo.yaml")), given), schema, ""
+        )
     kinds = read_yaml("workflow/schemas/models.schema.yaml")["$defs"]
     config["models"] = [_model(model, kinds) for model in config["models"]]
     for name, count in Counter(model["name"].casefold() for model in config["models"]).items():
         if count > 1:
-            raise InputError(f"Config: {count} models are called {name!r}. Give each its own `name`.")
+            raise InputError(
+                f"Config: {count} models are called {name!r}. Give each its own `name`."
+            )
     if sum(config["split"].values()) >= 1 and not config["cohort"]["test_samples"]:
         raise InputError("Config: split.validation and split.test leave nobody to train on.")
     parse_regions(config["cohort"]["region"])
@@ -40,7 +44,7 @@ def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
     merged = dict(base)
     for key, value in over.items():
         if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
-            value = _merge(base[key], value or {})  # noqa: PLW2901
+            value = _merge(base[key], value or {})
         merged[key] = value
     return merged
 
@@ -49,7 +53,9 @@ def _model(model: str | Mapping[str, Any], kinds: Mapping[str, Any]) -> Config:
     given = {"kind": model} if isinstance(model, str) else model
     kind = str(given.get("kind", given.get("name")))
     if kind not in kinds:
-        raise InputError(f"Config: a model has the unknown kind {kind!r}. {_suggestion(kind, kinds)}")
+        raise InputError(
+            f"Config: a model has the unknown kind {kind!r}. {_suggestion(kind, kinds)}"
+        )
     whole = {"name": kind, "kind": kind, **given}
     checked: Config = _checked(whole, kinds[kind], f"models.{whole['name']}")
     return checked
@@ -57,16 +63,20 @@ def _model(model: str | Mapping[str, Any], kinds: Mapping[str, Any]) -> Config:
 
 def _checked(value: Any, schema: Mapping[str, Any], place: str) -> Any:
     value = _as_meant(value, schema)
-    error = jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(value))
+    error = jsonschema.exceptions.best_match(
+        jsonschema.Draft202012Validator(schema).iter_errors(value)
+    )
     if error is None:
         return value
     path = [part for part in (place, *map(str, error.absolute_path)) if part]
     rule: Any = error.schema
     if error.validator == "additionalProperties":
-        key = next(str(key) for key in error.instance if key not in rule["properties"])  # type: ignore[union-attr]
+        key = next(str(key) for key in error.instance if key not in rule["properties"])
         advice = _suggestion(key, rule["properties"])
         raise InputError(f"Config: unknown key {'.'.join([*path, key])!r}. {advice}")
-    problem = f"{error.instance!r} is not allowed" if error.validator == "pattern" else error.message
+    problem = (
+        f"{error.instance!r} is not allowed" if error.validator == "pattern" else error.message
+    )
     raise InputError(f"Config: {'.'.join(path)}: {problem}. {rule.get('description', '')}".strip())
 
 
@@ -87,7 +97,11 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
             return int(number) if "integer" in types and number % 1 == 0 else number
     if "string" in types and "integer" not in types and type(value) in (int, float):
         return str(value)
-    return str(Path(value).expanduser()) if isinstance(value, str) and value.startswith("~/") else value
+    return (
+        str(Path(value).expanduser())
+        if isinstance(value, str) and value.startswith("~/")
+        else value
+    )
 
 
 def _suggestion(word: str, known: Iterable[str]) -> str:

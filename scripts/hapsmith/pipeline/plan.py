@@ -55,7 +55,9 @@ def locate(cohort: Mapping[str, Any], simulated_folder: str) -> Source:
         return Source(files, options)
     request = repr([url, cohort["region"], cohort["populations"], files.get("samples")])
     name = hashlib.sha256(request.encode()).hexdigest()[:12]
-    suffix = "bcf" if cohort["region"] else re.sub(r"[^\w.]", "_", url.split("?")[0].rsplit("/")[-1])
+    suffix = (
+        "vcf.gz" if cohort["region"] else re.sub(r"[^\w.]", "_", url.split("?")[0].rsplit("/")[-1])
+    )
     files["genotypes"] = f"{folder}/{name}.{suffix}"
     return Source(files, options, Download(url, files["genotypes"]), sheet)
 
@@ -74,7 +76,9 @@ class Plan:
         return [name for name, kind in self.kinds.items() if kind in kinds]
 
     def options(self, model: str) -> Config:
-        return {key: value for key, value in self.models[model].items() if key not in ("name", "kind")}
+        return {
+            key: value for key, value in self.models[model].items() if key not in ("name", "kind")
+        }
 
     def input_files(self) -> list[str]:
         others = [files_in(self.config["cohort"], ("test_samples",))]

@@ -9,7 +9,19 @@ from typing import Any
 
 from hapsmith import __version__
 
-LIBRARIES = ("snakemake", "numpy", "numba", "scipy", "pandas", "torch", "cyvcf2", "pysam", "msprime", "matplotlib", "seaborn")
+LIBRARIES = (
+    "snakemake",
+    "numpy",
+    "numba",
+    "scipy",
+    "pandas",
+    "torch",
+    "cyvcf2",
+    "pysam",
+    "msprime",
+    "matplotlib",
+    "seaborn",
+)
 
 
 def provenance(config: Mapping[str, Any], inputs: Iterable[Path]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ Both directions use the same rounded weights: this is an exact sampler of the ro
 Random numbers come from a counter, so the result is the same on any number of threads.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -36,7 +37,9 @@ def run_chains(
     """Chains x sites after `steps` steps. `weights` is sites x hidden units."""
     unit = max(float(weights.max()), -float(weights.min()), 1e-12) / LARGEST_WEIGHT
     rounded = np.rint(weights * np.float32(1 / unit)).astype(np.int16)
-    keys = np.random.default_rng(seed).integers(2**32, size=(len(visible), steps, 4), dtype=np.uint32)
+    keys = np.random.default_rng(seed).integers(
+        2**32, size=(len(visible), steps, 4), dtype=np.uint32
+    )
     tiles = _tiles(rounded), _tiles(rounded.T)
     return _run(visible, *tiles, visible_bias, hidden_bias, np.float32(unit), keys)
 
@@ -111,8 +114,9 @@ def _propagate(changes: Alleles, tiles: Integers, inputs: Integers, flips: Integ
                 _add_rows(total, weights, rows, own_signs, first)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_rows(_typing: Any, total: Any, weights: Any, rows: Any, signs: Any, first: Any) -> Any:
+def _vector_add_rows(
+    _typing: Any, total: Any, weights: Any, rows: Any, signs: Any, first: Any
+) -> Any:
     """`total += signs[group] @ weights[rows[group]]`, for the ROWS_AT_ONCE from `first`.
 
     Written as vector instructions, since the compiler would widen each weight to 32 bits first.
@@ -141,6 +145,9 @@ def _add_rows(_typing: Any, total: Any, weights: Any, rows: Any, signs: Any, fir
             code.store(code.add(code.load(target, align=4), code.sext(partial, longs)), target, 4)
 
     return numba.void(total, weights, rows, signs, numba.int64), generate
+
+
+_add_rows: Callable[..., None] = intrinsic(_vector_add_rows)
 
 
 @kernel(fastmath=True)

@@ -23,7 +23,9 @@ class Machine:
         inputs = torch.addmm(self.hidden_bias, visible, self.weights)
         if self.activation == "sigmoid":
             return inputs.sigmoid()
-        means: Tensor = inputs + math.sqrt(2 / math.pi) / torch.special.erfcx(-inputs / math.sqrt(2))
+        means: Tensor = inputs + math.sqrt(2 / math.pi) / torch.special.erfcx(
+            -inputs / math.sqrt(2)
+        )
         return means
 
     def run_chains(self, visible: Tensor, steps: int) -> Tensor:

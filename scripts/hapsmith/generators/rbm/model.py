@@ -17,44 +17,68 @@ from hapsmith.generators.rbm.machine import Machine, bernoulli
 from hapsmith.generators.training import (
     Learner,
     TrainingOptions,
+    Weights,
     as_bits,
     as_tensor,
+    as_weights,
     reproducible,
     starting_frequencies,
     train,
 )
 
 SAMPLING_SET_SHARE = 0.25
+SITES_PER_UNIT = 12
+UNITS = (32, 256)
 INITIAL_WEIGHT_SD = 0.01
 CENTRING_RATE = 0.1
+PCD_SAMPLING_STEPS = 500
 DRAW_BATCH = 1024
+WEIGHTS = ("weights", "visible_bias", "hidden_bias", "frequencies")
 
 
 @dataclass(frozen=True, kw_only=True)
 class RbmOptions(TrainingOptions):
-    updates: int = 3000
-    batch_size: int = 128
-    learning_rate: float = 0.003
-    hidden_units: int = 256
+    updates: int = 2500
+    batch_size: int = 256
+    learning_rate: float = 0.014
+    hidden_units: int | None = None
     activation: str = "sigmoid"
     training: str = "restart"
-    gibbs_steps: int = 50
+    gibbs_steps: int = 10
     start: str = "noise"
+
+    @property
+    def sampling_steps(self) -> int:
+        """Restarted chains are right after the steps they trained with; PCD only at equilibrium."""
+        return (
+            self.gibbs_steps
+            if self.training == "restart"
+            else max(self.gibbs_steps, PCD_SAMPLING_STEPS)
+        )
 
 
 def _noise(frequencies: Tensor, count: int) -> Tensor:
     return bernoulli(frequencies.expand(count, -1))
 
 
-def _draw(
-    machine: Machine, frequencies: Tensor, starts: BitMatrix | None, count: int, steps: int
-) -> BitMatrix:
+def _machine(weights: Weights, options: RbmOptions) -> Machine:
+    return Machine(
+        weights["weights"], weights["visible_bias"], weights["hidden_bias"], options.activation
+    )
+
+
+def _draw(weights: Weights, options: RbmOptions, starts: BitMatrix | None, count: int) -> BitMatrix:
     """Haplotypes x sites from chains that start at noise, or at each of `starts` in turn."""
+    machine, frequencies = _machine(weights, options), weights["frequencies"]
     order = np.resize(torch.randperm(starts.rows if starts else 1).numpy(), count)
     ends = []
     for batch in np.split(order, range(DRAW_BATCH, count, DRAW_BATCH)):
-        first = as_tensor(starts[batch], frequencies.device) if starts else _noise(frequencies, len(batch))
-        ends.append(as_bits(machine.run_chains(first, steps)))
+        first = (
+            as_tensor(starts[batch], frequencies.device)
+            if starts
+            else _noise(frequencies, len(batch))
+        )
+        ends.append(as_bits(machine.run_chains(first, options.sampling_steps)))
     return BitMatrix.stack(ends)
 
 
@@ -62,30 +86,27 @@ class RbmLearner(Learner):
     """Adam on the centred machine, in which units count as departures from their means."""
 
     def __init__(
-        self, frequencies: Tensor, starts: BitMatrix | None, options: RbmOptions, device: torch.device
+        self,
+        frequencies: Tensor,
+        starts: BitMatrix | None,
+        options: RbmOptions,
+        device: torch.device,
     ) -> None:
         super().__init__()
         self.options, self.starts = options, starts
-        shape = (len(frequencies), options.hidden_units)
-        self.couplings = nn.Parameter(INITIAL_WEIGHT_SD * torch.randn(shape))
+        # More units than this memorise the training people before they learn anything else.
+        units = options.hidden_units or int(np.clip(len(frequencies) // SITES_PER_UNIT, *UNITS))
+        self.couplings = nn.Parameter(INITIAL_WEIGHT_SD * torch.randn(len(frequencies), units))
         self.visible_bias = nn.Parameter(frequencies.logit())
-        self.hidden_bias = nn.Parameter(torch.zeros(options.hidden_units))
+        self.hidden_bias = nn.Parameter(torch.zeros(units))
         self.frequencies = nn.Buffer(frequencies)
-        self.hidden_centres = nn.Buffer(torch.full((options.hidden_units,), 0.5))
+        self.hidden_centres = nn.Buffer(torch.full((units,), 0.5))
         self.chains = nn.Buffer(_noise(frequencies, options.batch_size))
         self.requires_grad_(False).to(device)
         self.optimisers = [torch.optim.Adam(self.parameters(), options.learning_rate, fused=True)]
 
-    def machine(self) -> Machine:
-        return Machine(
-            self.couplings.data,
-            self.visible_bias - self.couplings @ self.hidden_centres,
-            self.hidden_bias - self.frequencies @ self.couplings,
-            self.options.activation,
-        )
-
     def update(self, batch: Tensor) -> None:
-        machine = self.machine()
+        machine = _machine(self.weights(), self.options)
         if self.options.training == "restart":
             self.chains.copy_(_noise(self.frequencies, len(batch)))
         self.chains.copy_(machine.run_chains(self.chains, self.options.gibbs_steps))
@@ -106,17 +127,16 @@ class RbmLearner(Learner):
         self.hidden_centres.add_(shift)
         self.visible_bias.add_(self.couplings @ shift)
 
-    def weights(self) -> dict[str, Tensor]:
-        machine = self.machine()
+    def weights(self) -> Weights:
         return {
-            "weights": machine.weights,
-            "visible_bias": machine.visible_bias,
-            "hidden_bias": machine.hidden_bias,
+            "weights": self.couplings.data,
+            "visible_bias": self.visible_bias - self.couplings @ self.hidden_centres,
+            "hidden_bias": self.hidden_bias - self.frequencies @ self.couplings,
             "frequencies": self.frequencies,
         }
 
-    def draw(self, count: int) -> BitMatrix:
-        return _draw(self.machine(), self.frequencies, self.starts, count, self.options.gibbs_steps)
+    def draw(self, weights: Weights, count: int) -> BitMatrix:
+        return _draw(weights, self.options, self.starts, count)
 
 
 class Rbm(Generator[RbmOptions]):
@@ -152,27 +172,23 @@ class Rbm(Generator[RbmOptions]):
     def run_chains(self, starts: BitMatrix | None, count: int, seed: int) -> BitMatrix:
         """Haplotypes x sites, from chains that start at `starts`, or at noise if there are none."""
         with reproducible(seed, "cpu"):
-            frequencies = torch.from_numpy(self.arrays["frequencies"])
-            return _draw(self._machine(), frequencies, starts, count, self.options.gibbs_steps)
+            return _draw(as_weights(self.arrays, WEIGHTS), self.options, starts, count)
 
     def hidden_means(self, haplotypes: BitMatrix) -> Floats:
         """How strongly each haplotype (row) turns on each hidden unit."""
-        return self._machine().hidden_means(as_tensor(haplotypes, torch.device("cpu"))).numpy()
+        machine = _machine(as_weights(self.arrays, WEIGHTS), self.options)
+        return machine.hidden_means(as_tensor(haplotypes, torch.device("cpu"))).numpy()
 
     @property
     def reason_to_withhold(self) -> str | None:
         return None if self.options.start == "noise" else "its chains started from real people"
-
-    def _machine(self) -> Machine:
-        weights, visible_bias, hidden_bias = (
-            torch.from_numpy(self.arrays[name]) for name in ("weights", "visible_bias", "hidden_bias")
-        )
-        return Machine(weights, visible_bias, hidden_bias, self.options.activation)
 
 
 def _sampling_set(families: Integers, rng: np.random.Generator) -> Flags:
     """The people of some whole families."""
     codes = rng.permutation(np.unique(families))
     if len(codes) < 2:
-        raise InputError("`start: sampling_set` needs two or more families among the training people.")
+        raise InputError(
+            "`start: sampling_set` needs two or more families among the training people."
+        )
     return np.isin(families, codes[: max(1, round(SAMPLING_SET_SHARE * len(codes)))])

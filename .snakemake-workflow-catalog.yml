@@ -1,0 +1,5 @@
+usage:
+  mandatory-flags: {}
+  software-stack-deployment:
+    conda: true
+  report: true

@@ -1,0 +1,89 @@
+"""The reference folder's files, as users bring them."""
+
+import pandas as pd
+import pytest
+
+from hapsmith.cohort.read import read_cohort
+from hapsmith.errors import InputError
+
+
+@pytest.fixture
+def read(reference):
+    def read_files(
+        genotypes="clean.vcf", samples="clean.samples.tsv", genetic_map="clean.map.tsv", legend=None
+    ):
+        files = {
+            "genotypes": genotypes,
+            "samples": samples,
+            "genetic_map": genetic_map,
+            "legend": legend,
+        }
+        paths = {key: reference / "inputs" / name for key, name in files.items() if name}
+        cohort, summary = read_cohort(
+            **paths, region=None if "_x" in genotypes else "7:10000-39000"
+        )
+        cohort.complete().phased_alleles()
+        return cohort, dict(summary.to_numpy())
+
+    return read_files
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        *(
+            {"genotypes": name}
+            for name in ("plain_gzip.vcf.gz", "no_index.bcf", "no_contig_header.vcf")
+        ),
+        *(
+            {"genotypes": f"{name}.vcf"}
+            for name in ("crlf", "chr_prefix", "slash_homozygotes", "no_ids")
+        ),
+        *({"samples": f"{name}.samples.tsv"} for name in ("pop_na", "reordered", "excel")),
+        *({"genetic_map": name} for name in ("plink.map", "hapmap.map.txt")),
+        {"genotypes": "numeric_ids.vcf", "samples": "numeric_ids.samples.tsv"},
+        {"genotypes": "rows.hapt", "legend": "impute.legend"},
+    ],
+    ids=str,
+)
+def test_same_as_clean(read, files):
+    (clean, clean_counts), (cohort, counts) = read(), read(**files)
+    assert counts == clean_counts == {"people": 12, "sites": 30, "monomorphic": 0}
+    assert (cohort.haplotypes() == clean.haplotypes()).all()
+    columns = ["pos", "ref", "alt", "cm"]
+    pd.testing.assert_frame_equal(cohort.sites[columns], clean.sites[columns])
+    assert cohort.people["population"].factorize()[0].tolist() == [0] * 4 + [1] * 4 + [2] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "item", "count", "sites"),
+    [
+        ("multiallelic", "multiallelic", 1, 29),
+        ("duplicate_position", "duplicate position", 2, 29),
+        ("not_snp", "not a SNP", 3, 27),
+        ("missing_calls", "missing calls", 2, 28),
+        ("half_missing", "missing calls", 2, 28),
+        ("filter_fail", "failed FILTER", 1, 29),
+        ("monomorphic", "monomorphic", 1, 30),
+    ],
+)
+def test_counted(read, name, item, count, sites):
+    counts = read(f"{name}.vcf")[1]
+    assert (counts[item], counts["sites"]) == (count, sites)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"genotypes": "unphased.vcf"}, "unphased genotypes"),
+        ({"genotypes": "one_unphased_het.vcf"}, "unphased genotypes.*elm4 at 7:24000"),
+        ({"genotypes": "haploid_x.vcf"}, "haploid calls.*ash1"),
+        ({"genotypes": "unsorted.vcf"}, "unsorted positions.*21000 after 30000"),
+        ({"genotypes": "truncated.vcf"}, "truncated.*7:39000"),
+        ({"genotypes": "duplicate_sample.vcf"}, "duplicate sample oak3"),
+        ({"genetic_map": "all_zero.map"}, "genetic map with no distances"),
+    ],
+)
+def test_refused(read, files, message):
+    with pytest.raises(InputError, match=message):
+        read(**files)

@@ -1,0 +1,85 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from hapsmith.cohort import fetch
+from hapsmith.cohort.read import read_cohort
+from hapsmith.cohort.regions import parse_regions
+from hapsmith.cohort.vcf import write_vcf
+from hapsmith.errors import FetchError, InputError
+from making import cohort_of, structured_alleles
+from serving import serving
+
+COHORT = cohort_of(structured_alleles(150, 6000))
+REGION, SITES = "7:2000001-5000000", slice(2000, 5000)
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "served").mkdir()
+    write_vcf(COHORT, tmp_path / "served/chr7.vcf.gz")
+    return tmp_path / "served"
+
+
+def fetched(served, fault="", region=REGION):
+    output = served.parent / "resources/out"
+    with serving(served, fault) as server:
+        name = "chr{chromosome}" if region else "chr7"
+        fetch.fetch_genotypes(
+            f"{server}/{name}.vcf.gz", parse_regions(region), ["p9", "p2"], output
+        )
+    return read_cohort(output)[0]
+
+
+def assert_whole(cohort):
+    expected = COHORT.take_sites(SITES).take_people(np.array([2, 9]))
+    assert cohort.people["sample"].tolist() == ["p2", "p9"]
+    assert np.array_equal(cohort.haplotypes(), expected.haplotypes())
+
+
+@pytest.mark.parametrize("fault", ["", "cuts once"])
+def test_just_the_region_and_people_arrive(served, fault):
+    assert_whole(fetched(served, fault))
+    assert "bytes=" in (served / "requests.log").read_text()
+    assert sorted(path.name for path in served.parent.iterdir()) == ["resources", "served"]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    ["always cuts", "ignores ranges", "other index", "short index", "cut file", "cut at a block"],
+)
+def test_a_fault_gives_the_whole_cohort_or_an_error_and_no_file(served, fault):
+    path = served / "chr7.vcf.gz"
+    content = path.read_bytes()
+    if fault.endswith("index"):
+        other = (
+            COHORT.take_sites(slice(3000))
+            if fault == "short index"
+            else COHORT.take_people(slice(99))
+        )
+        write_vcf(other, served / "other.vcf.gz")
+        shutil.copy(served / "other.vcf.gz.tbi", f"{path}.tbi")
+    elif fault.startswith("cut"):
+        middle = len(content) // 2
+        path.write_bytes(
+            content[: middle if fault == "cut file" else content.index(content[:16], middle)]
+        )
+    try:
+        assert_whole(fetched(served, fault))
+    except FetchError:
+        assert not list((served.parent / "resources").iterdir())
+
+
+def test_a_whole_file_is_retried_and_never_kept_short(served):
+    with pytest.raises(FetchError):
+        fetched(served, "always cuts", region=None)
+    assert not list((served.parent / "resources").iterdir())
+    assert len(fetched(served, "cuts once", region=None).sites) == 6000
+
+
+def test_a_chromosome_that_the_server_lacks(served):
+    with pytest.raises(InputError, match=r"chr8\.vcf\.gz\.tbi does not exist"):
+        fetched(served, region="8")

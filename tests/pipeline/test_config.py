@@ -1,0 +1,89 @@
+import dataclasses
+import re
+import tomllib
+
+import pytest
+
+from hapsmith.errors import InputError
+from hapsmith.generators import KINDS, generator_class
+from hapsmith.pipeline.config import resolve_config
+from hapsmith.pipeline.layout import ROOT, read_yaml
+from hapsmith.pipeline.plan import Plan
+
+OWN = {"cohort": {"genotypes": "mine.vcf"}}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"cohort": {"genotype": "x"}}, "unknown key 'cohort.genotype'. Did you mean 'genotypes'"),
+        ({"Models": []}, "unknown key 'Models'. Did you mean 'models'"),
+        (
+            {"models": [{"kind": "rbm", "hiden_units": 3}]},
+            "'models.rbm.hiden_units'.*'hidden_units'",
+        ),
+        ({"models": ["GAN"]}, "unknown kind 'GAN'. Did you mean 'gan'"),
+        ({"models": ["gan", "gan"]}, "2 models are called 'gan'"),
+        ({"models": [{"kind": "gan", "name": "../x"}]}, "no slash"),
+        ({"models": ["external"]}, "'genotypes' is a required"),
+        ({"split": {"test": 20}}, "split.test"),
+        ({"split": {"test": 0.5, "validation": 0.5}}, "nobody to train on"),
+        ({"cohort": {"region": "7:9-1"}}, "region '7:9-1'"),
+        ({"cohort": {"genotypes": "1000g-30x"}}, "needs cohort.region"),
+    ],
+)
+def test_mistakes_are_named(given, message):
+    with pytest.raises(InputError, match=message):
+        Plan(resolve_config(given))
+
+
+def test_numbers_and_names_are_read_as_meant():
+    config = resolve_config(
+        {
+            "name": 2024,
+            "cohort": {"region": 15, "sites": "500", "populations": "EUR", "samples": "null"},
+            "split": None,
+            "models": [{"kind": "gan", "learning_rate": "1e-4", "updates": "1e3"}],
+        }
+    )
+    assert config["name"] == "2024"
+    assert [config["cohort"][key] for key in ("region", "sites", "populations", "samples")] == [
+        ["15"],
+        500,
+        ["EUR"],
+        None,
+    ]
+    assert config["models"] == [
+        {"name": "gan", "kind": "gan", "learning_rate": 1e-4, "updates": 1000}
+    ]
+
+
+def test_nothing_of_the_demo_reaches_other_data():
+    assert resolve_config({})["seed"] is not None
+    config = resolve_config(OWN)
+    assert config["seed"] is None
+    assert all(model.keys() == {"name", "kind"} for model in config["models"])
+    assert Plan(config).cohort.files == {"genotypes": "mine.vcf"}
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "config").glob("*.yaml")), ids=lambda path: path.name
+)
+def test_shipped_configs_are_valid(path):
+    assert Plan(resolve_config(read_yaml(f"config/{path.name}"))).models
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_schema_and_the_manual_have_each_option(kind):
+    options = {field.name for field in dataclasses.fields(generator_class(kind).options_type)}
+    schema = read_yaml("workflow/schemas/models.schema.yaml")["$defs"][kind]
+    assert schema["properties"].keys() - {"name", "kind"} == options
+    manual = (ROOT / "config/README.md").read_text()
+    assert [option for option in options if f"`{option}`" not in manual] == []
+
+
+def test_the_conda_environment_has_every_dependency():
+    *conda, pip = read_yaml("envs/hapsmith.yaml")["dependencies"]
+    listed = {re.sub(r" |-base|py(?=torch)", "", package) for package in conda + pip["pip"]}
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert [name for name in needed if name not in listed and "snakemake" not in name] == []

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hapsmith import bits
+from hapsmith.bits import BitMatrix
+
+
+@given(st.integers(1, 200), st.integers(1, 200), st.integers(0, 99))
+def test_packed_operations_match_numpy(rows, columns, seed):
+    rng = np.random.default_rng(seed)
+    values = rng.integers(0, 2, (rows, columns))
+    chosen, pairs = rng.integers(columns, size=7), rng.integers(rows, size=(2, 9))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bits, "CELLS_PER_CHUNK", 1)
+        packed = BitMatrix.pack(values)
+        assert (packed.transpose().unpack() == values.T).all()
+        assert (packed.take_columns(chosen).unpack() == values[:, chosen]).all()
+    assert (packed.within(chosen).row_sums() == values[:, np.unique(chosen)].sum(axis=1)).all()
+    distances = (values[:, None] != values[None]).sum(axis=2)
+    assert (bits.hamming_distances(packed.words, packed.words) == distances).all()
+    shared = (values[pairs[0]] & values[pairs[1]]).sum(axis=1)
+    assert (bits.count_shared_in_pairs(packed.words, *pairs) == shared).all()

@@ -1,0 +1,99 @@
+import copy
+import json
+
+import pytest
+
+from browsing import opened
+from hapsmith.cohort.read import read_cohort
+from hapsmith.figures.catalogue import FIGURES
+from hapsmith.pipeline.provenance import sha256
+from hapsmith.tables import read_table
+from running import SMOKE, planned_jobs, run
+
+pytestmark = pytest.mark.xdist_group("smoke")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smoke")
+    (folder / "terminal").write_text(run(folder, SMOKE))
+    return folder
+
+
+@pytest.fixture
+def results(folder):
+    return folder / "results/smoke"
+
+
+def test_the_public_outputs(folder, results):
+    summary = read_table(results / "cohort/summary.tsv").set_index("item")["count"]
+    sites, split = (
+        read_table(results / "cohort/sites.tsv"),
+        read_table(results / "cohort/split.tsv"),
+    )
+    assert list(sites) == ["chrom", "pos", "ref", "alt", "alt_count"]
+    assert (len(split), len(sites)) == (summary["people"], summary["sites"])
+    for model in ("rbm", "gan"):
+        genomes, _ = read_cohort(results / f"genomes/{model}.vcf.gz", region="1")
+        assert genomes.haplotypes().shape == (2 * (split["set"] == "train").sum(), len(sites))
+        assert genomes.sites[["pos", "ref", "alt"]].equals(sites[["pos", "ref", "alt"]])
+    metrics = read_table(results / "metrics.tsv")
+    assert list(metrics) == ["model", "check", "metric", "value", "low", "high", "real"]
+    assert metrics.notna().all(axis=None)
+    for name in FIGURES:
+        assert len(read_table(results / f"figures/{name}.tsv"))
+        assert (results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
+    checksums = json.loads((results / "provenance.json").read_text())["checksums"]
+    assert sha256(results / "simulated/genotypes.vcf.gz") in checksums.values()
+    assert "[fit_model gan] update 60 of 60" in (folder / "terminal").read_text()
+
+
+def test_the_page_in_a_browser(results):
+    metrics = read_table(results / "metrics.tsv").set_index(["model", "metric"])
+    with opened(results / "figures/index.html") as page:
+        assert page.locator("h2").first.inner_text() == "Scorecard"
+        row = page.locator("#scorecard tr", has_text="AA_syn").inner_text()
+        assert f"{metrics.loc[('gan', 'aa_syn'), 'value']:.3f}" in row
+        widths = page.eval_on_selector_all(
+            "figure img", "images => images.map(i => i.naturalWidth)"
+        )
+        assert len(widths) == len(FIGURES) and min(widths) > 500
+        assert all("Good:" in text for text in page.locator("figcaption").all_inner_texts())
+        for link in page.eval_on_selector_all(
+            "a", "links => links.map(a => a.getAttribute('href'))"
+        ):
+            assert (
+                page.locator(link).count()
+                if link[0] == "#"
+                else (results / "figures" / link).exists()
+            )
+        page.set_viewport_size({"width": 400, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+
+
+def test_only_what_depends_on_a_change_reruns(folder):
+    assert planned_jobs(folder, SMOKE) == set()
+    changed = copy.deepcopy(SMOKE)
+    next(model for model in changed["models"] if model["kind"] == "gan")["updates"] += 1
+    jobs = planned_jobs(folder, changed)
+    assert {job for job in jobs if "/" in job} == {
+        "fit_model/gan",
+        "sample_genomes/gan",
+        "check_genomes/gan",
+    }
+    assert not {job for job in jobs if "cohort" in job}
+    jobs = planned_jobs(folder, SMOKE | {"artificial_people": 50})
+    assert "sample_genomes/rbm" in jobs and "fit_model/rbm" not in jobs
+
+
+def test_snakemakes_report(folder):
+    run(folder, SMOKE, "--report", "report.html")
+    assert "LD by distance" in (folder / "report.html").read_text()
+
+
+def test_one_core_gives_the_same_genomes(results, tmp_path):
+    alone = SMOKE | {"models": [model for model in SMOKE["models"] if model["kind"] != "gan"]}
+    run(tmp_path, alone, "sample", cores=2)
+    run(tmp_path, SMOKE, "sample", cores=1)
+    for path in (results / "genomes").glob("*.vcf.gz"):
+        assert sha256(tmp_path / "results/smoke/genomes" / path.name) == sha256(path)
