@@ -40,7 +40,7 @@ def aats(table: pd.DataFrame, colours: Colours) -> Figure:
 
 
 def neighbours(table: pd.DataFrame, colours: Colours) -> Figure:
-    figure, axes = panels(len(PATTERNS), width=2.2, sharey=True)
+    figure, axes = panels(len(PATTERNS), width=2.4, sharey=True)
     depths = np.arange(1, 5)
     for ax, (pattern, heading) in zip(axes, PATTERNS.items(), strict=True):
         names = [pattern[0] + pattern[1] * depth for depth in depths.tolist()]
@@ -50,7 +50,7 @@ def neighbours(table: pd.DataFrame, colours: Colours) -> Figure:
             ax.plot(depths, own["value"], "o-", color=colour, markersize=3, label=model)
             ax.fill_between(depths, own["low"], own["high"], color=colour, alpha=0.2, linewidth=0)
         ax.plot(depths, own["real"], "_", color=REAL, markersize=12, label="real people")
-        ax.set_xticks(depths, names)
+        ax.set_xticks(depths, names, fontsize=8)
         ax.set(title=heading, ylim=(-0.02, 1.02))
     axes[0].set_ylabel("share of haplotypes")
     legend(figure, axes[0])
