@@ -15,7 +15,7 @@ from rbms.training.pcd import fit_batch_pcd
 from hapsmith.generators.rbm.model import RbmLearner, RbmOptions
 
 # Sites, hidden units, chains and Gibbs steps.
-SIZES = ((805, 100, 100, 10), (805, 256, 128, 50), (10_000, 500, 500, 10), (10_000, 500, 500, 50))
+SIZES = ((805, 100, 100, 10), (805, 256, 128, 50), (10_000, 500, 500, 10))
 
 
 def fastest(update: Callable[[], None]) -> float:

@@ -18,4 +18,4 @@ split:
   validation: 0.2
   test: 0.2
 artificial_people: null
-models: [rbm, gan]
+models: [forest, rbm, gan]

@@ -1,5 +1,6 @@
 # Replaces the defaults when cohort.genotypes is `simulated`, and only then.
 seed: 1
 models:
+  - forest
   - {kind: rbm, updates: 600}
   - {kind: gan, updates: 1200}

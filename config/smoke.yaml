@@ -2,5 +2,6 @@
 name: smoke
 simulation: {people: 200, length: 100000}
 models:
+  - {kind: forest}
   - {kind: rbm, updates: 60, checkpoints: 3, hidden_units: 32, gibbs_steps: 10}
   - {kind: gan, updates: 60, checkpoints: 3}

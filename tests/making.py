@@ -30,7 +30,7 @@ def structured_alleles(people, sites, seed=0, groups=3):
     return (np.random.default_rng(seed).random(chances.shape) < chances).astype(np.int8)
 
 
-def data_of(alleles, validation=None):
+def data_of(alleles, validation=None, populations=""):
     validation = alleles[:, :0] if validation is None else validation
     return TrainingData(
         alleles=BitMatrix.pack(alleles),
@@ -38,6 +38,7 @@ def data_of(alleles, validation=None):
         chromosomes=np.zeros(len(alleles), int),
         centimorgans=np.arange(len(alleles)) * 1e-3,
         families=np.arange(alleles.shape[1] // 2),
+        populations=np.broadcast_to(populations, alleles.shape[1] // 2),
     )
 
 

@@ -19,6 +19,12 @@ def evenly_spaced(total: int, count: int) -> Integers:
     return np.linspace(0, total - 1, min(count, total)).round().astype(np.int64)
 
 
+def genetic_gaps(chromosomes: Integers, centimorgans: Floats) -> Floats:
+    """Centimorgans from the previous site, which is infinitely far at the start of a chromosome."""
+    same = np.append(False, np.diff(chromosomes) == 0)
+    return np.where(same, np.diff(centimorgans, prepend=0), np.inf)
+
+
 def haplotypes_of(people: Integers) -> Integers:
     """Person i owns haplotypes 2i and 2i + 1."""
     return (2 * people[:, None] + np.arange(2)).ravel()

@@ -1,6 +1,7 @@
 """Packed haplotypes and their popcount kernels."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar, cast
 
@@ -13,16 +14,26 @@ from hapsmith.arrays import Alleles, Array, Integers, Selection, Words
 WORD = 64
 CELLS_PER_CHUNK = 1 << 24
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(*, parallel: bool = False, fastmath: bool = False) -> Callable[[Function], Function]:
     """`numba.njit`, cached on disk, in a form that keeps the function's type."""
-    compile_ = numba.njit(cache=True, parallel=parallel, fastmath=fastmath, error_model="numpy")
+    compile_ = numba.njit(
+        cache=True, nogil=True, parallel=parallel, fastmath=fastmath, error_model="numpy"
+    )
     return cast("Callable[[Function], Function]", compile_)
 
 
 prange: Callable[[int], range] = numba.prange
+
+
+def map_in_threads(function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
+    """On as many threads as Numba may use. Unlike `prange`, it balances uneven tasks."""
+    with ThreadPoolExecutor(numba.get_num_threads()) as pool:
+        return list(pool.map(function, tasks))
 
 
 @intrinsic
@@ -32,6 +43,12 @@ def _ctpop(_context: Any, _word: Any) -> Any:
 
 popcount = cast("Callable[[Any], int]", _ctpop)
 """The number of set bits in a word. For use inside kernels."""
+
+
+@kernel()
+def lowest_bit(word: np.uint64) -> int:
+    """The place of the lowest set bit."""
+    return popcount(~word & (word - np.uint64(1)))
 
 
 def chunks(rows: int, columns: int) -> Iterator[slice]:

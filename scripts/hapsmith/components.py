@@ -51,6 +51,21 @@ class Components:
         return ratios
 
 
+def shared_axes(scores: Floats) -> tuple[Floats, Floats]:
+    """The canonical axes on which people's two haplotypes agree beyond chance, and how well.
+
+    `scores` is haplotypes x components, centred. `scores @ axes` has unit variance.
+    """
+    variances, directions = np.linalg.eigh(scores.T @ scores / len(scores))
+    real = variances > 1e-9
+    whitening = directions[:, real] / np.sqrt(variances[real])
+    first, second = scores[::2] @ whitening, scores[1::2] @ whitening
+    cross = first.T @ second / len(first)
+    correlations, rotation = np.linalg.eigh((cross + cross.T) / 2)
+    beyond_chance = correlations > np.sqrt(2 * scores.shape[1] / len(first))
+    return whitening @ rotation[:, beyond_chance], correlations[beyond_chance].clip(max=1)
+
+
 def _loadings(alleles: BitMatrix, frequencies: Floats, scores: Floats) -> Floats:
     parts = chunks(alleles.rows, alleles.columns)
     return np.concatenate([_centred(alleles, frequencies, rows) @ scores for rows in parts])

@@ -53,8 +53,8 @@ def test_propagation_is_a_matrix_product_even_at_the_largest_weights():
     weights = rng.integers(-flips.LARGEST_WEIGHT, flips.LARGEST_WEIGHT, (301, 700))
     changes = rng.integers(-1, 2, (3, 301), dtype=np.int8)
     weights[:, 0], changes[0] = flips.LARGEST_WEIGHT, 1
-    inputs = np.zeros((3, 3, flips.TILE), np.int32)
-    flips._propagate(changes, flips._tiles(weights), inputs, np.full((3, 309), 7, np.uint32))
+    inputs = np.zeros((-(-700 // flips.TILE), 3, flips.TILE), np.int32)
+    flips._propagate(changes, flips._tiles(weights), inputs)
     assert (np.concatenate(inputs, axis=1)[:, :700] == changes @ weights).all()
 
 
@@ -80,4 +80,4 @@ def test_only_chains_from_noise_may_be_published(start, stored):
     model = Rbm.fit(data_of(structured_alleles(40, 30)), options, seed=0)
     assert len(model.arrays.get("starts", [])) == stored
     assert (model.reason_to_withhold is None) == (start == "noise")
-    assert model.sample(70, seed=0).unpack().shape == (30, 140)
+    assert model.sample(70, seed=0).alleles.unpack().shape == (30, 140)

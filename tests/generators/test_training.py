@@ -30,8 +30,8 @@ each_model = pytest.mark.parametrize(("generator", "options"), MODELS.values(), 
 def test_planted_structure_is_learned_and_survives_saving(generator, options, tmp_path):
     model = generator.fit(DATA, options, seed=0)
     model.save(tmp_path)
-    alleles = model.sample(1000, seed=1).unpack()
-    assert (generator.load(tmp_path).sample(1000, seed=1).unpack() == alleles).all()
+    alleles = model.sample(1000, seed=1).alleles.unpack()
+    assert (generator.load(tmp_path).sample(1000, seed=1).alleles.unpack() == alleles).all()
     assert np.corrcoef(alleles.mean(axis=1), ALLELES.mean(axis=1))[0, 1] > 0.95
     pairs = np.triu_indices(60, 1)
     assert np.corrcoef(np.cov(alleles)[pairs], np.cov(ALLELES)[pairs])[0, 1] > 0.9

@@ -24,7 +24,7 @@ OWN = {"cohort": {"genotypes": "mine.vcf"}}
         ),
         ({"models": ["GAN"]}, "unknown kind 'GAN'. Did you mean 'gan'"),
         ({"models": ["gan", "gan"]}, "2 models are called 'gan'"),
-        ({"models": [{"kind": "gan", "name": "../x"}]}, "no slash"),
+        ({"models": [{"kind": "gan", "name": "a\nb"}]}, "One line"),
         ({"models": ["external"]}, "'genotypes' is a required"),
         ({"split": {"test": 20}}, "split.test"),
         ({"split": {"test": 0.5, "validation": 0.5}}, "nobody to train on"),

@@ -12,7 +12,7 @@ COHORT = cohort_of(structured_alleles(60, 50))
 
 
 def test_external_genomes_with_an_awkward_name_and_a_drawn_seed(tmp_path):
-    name = "=a <b>'x' \"y\" $z_$;"
+    name = "=a <b>{c}/..</b>'x' \"y\" $z_$;"
     write_vcf(COHORT, tmp_path / "my cohort.vcf.gz")
     write_vcf(cohort_of(structured_alleles(40, 45, seed=1)), tmp_path / "theirs.vcf.gz")
     model = {"name": name, "kind": "external", "genotypes": "theirs.vcf.gz"}

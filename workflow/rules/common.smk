@@ -60,9 +60,9 @@ def options_of(wildcards):
 
 
 def fitting_threads(wildcards):
-    """The GAN computes on one CPU thread, and the RBM leaves it that one."""
-    if kind_of(wildcards) == "gan":
-        return 1
+    """The forest uses every core. The GAN uses one, and the RBM leaves it that one."""
+    if kind_of(wildcards) != "rbm":
+        return workflow.cores if kind_of(wildcards) == "forest" else 1
     return max(1, min(4, workflow.cores - len(plan.of_kind("gan"))))
 
 

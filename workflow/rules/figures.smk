@@ -54,7 +54,7 @@ rule draw_bundle:
     resources:
         mem_mb=memory(2000),
     params:
-        models=list(plan.models),
+        models=lambda wildcards: [model["name"] for model in plan.config["models"]],
         captions={name: caption(name) for name in BUNDLE},
         code=fingerprint("draw_bundle", "figures"),
     script:

@@ -36,6 +36,7 @@ rule sample_genomes:
         vcf=GENOMES["vcf"],
         index=GENOMES["index"],
         store=directory(GENOMES["store"]),
+        samples=f"{RESULTS}/genomes/{{model}}.samples.tsv",
     log:
         log_of("sample_genomes/{model}"),
     benchmark:

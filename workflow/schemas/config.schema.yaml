@@ -4,9 +4,9 @@ type: object
 additionalProperties: false
 properties:
   name:
-    description: It names a folder, so it has no slash or brace and does not start with a dot.
+    description: One line of up to 60 characters.
     type: string
-    pattern: '^[^./\\{}\x00-\x1f][^/\\{}\x00-\x1f]{0,99}$'
+    pattern: '^[^\x00-\x1f]{1,60}$'
   seed:
     description: A whole number, or null to draw one.
     type: [integer, "null"]
@@ -74,9 +74,11 @@ properties:
         exclusiveMinimum: 0
         exclusiveMaximum: 1
   artificial_people:
-    description: The number of people that each model makes, or null for as many as it trained on.
-    type: [integer, "null"]
+    description: A number, a number for each population, or null for as many as were trained on.
+    type: [integer, object, "null"]
     minimum: 2
+    minProperties: 1
+    additionalProperties: {type: integer, minimum: 1}
   models:
     description: A list of kinds, or of mappings with name, kind and that kind's options.
     type: array

@@ -4,9 +4,9 @@ x-shared:
   identity: &identity
     kind: {type: string}
     name:
-      description: It names files, so it has no slash or brace and does not start with a dot.
+      description: One line of up to 60 characters.
       type: string
-      pattern: '^[^./\\{}\x00-\x1f][^/\\{}\x00-\x1f]{0,99}$'
+      pattern: '^[^\x00-\x1f]{1,60}$'
   training: &training
     <<: *identity
     updates: {description: The number of gradient steps., type: integer, minimum: 1}
@@ -15,6 +15,24 @@ x-shared:
     checkpoints: {description: How often to measure AATS and save., type: integer, minimum: 1}
     device: {description: Where to train., enum: [auto, cpu, cuda]}
 $defs:
+  forest:
+    type: object
+    additionalProperties: false
+    properties:
+      <<: *identity
+      min_count: {description: The fewest haplotypes that the model may learn from., type: integer, minimum: 0}
+      trees: {description: The trees at each site., type: [integer, "null"], minimum: 1}
+  independent: &plain
+    type: object
+    additionalProperties: false
+    properties: *identity
+  copy: *plain
+  mosaic:
+    type: object
+    additionalProperties: false
+    properties:
+      <<: *identity
+      effective_size: {description: The larger the shorter the copied pieces., type: number, exclusiveMinimum: 0}
   rbm:
     type: object
     additionalProperties: false

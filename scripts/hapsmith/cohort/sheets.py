@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.text import heading_key, numbers, read_columns, read_rows
 from hapsmith.errors import InputError
+from hapsmith.tables import write_table
 
 SAMPLE = ("sample", "sampleid", "samplename", "iid", "individualid", "individual", "id")
 CHROMOSOME = ("chrom", "chr", "chromosome")
@@ -46,6 +47,12 @@ def read_sheet(path: Path) -> pd.DataFrame:
         sheet[column] = _one_spelling(sheet[column])
     sheet["family"] = _families(sheet)
     return sheet.drop(columns=["father", "mother"]).reset_index(drop=True)
+
+
+def write_sheet(people: pd.DataFrame, path: Path) -> None:
+    """The samples, with whichever population labels they have."""
+    labels = [name for name in ("population", "super_population") if (people[name] != "").any()]
+    write_table(people[["sample", *labels]], path)
 
 
 def _one_spelling(labels: "pd.Series[str]") -> "pd.Series[str]":

@@ -1,6 +1,7 @@
 """The simulated cohort: three diverged populations, and one that is a recent mix of two of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import msprime
 import numpy as np
@@ -50,6 +51,13 @@ def simulate_cohort(settings: Simulation, seed: int) -> Cohort:
         random_seed=ancestry_seed,
     )
     trees = msprime.sim_mutations(ancestry, rate=RATE_PER_BP, random_seed=mutation_seed)
+    cohort = cohort_from_trees(trees)
+    populations = np.repeat(list(sizes), list(sizes.values()))
+    return replace(cohort, people=cohort.people.assign(population=populations))
+
+
+def cohort_from_trees(trees: Any) -> Cohort:
+    """The biallelic sites of a tree sequence on a discrete genome, as chromosome 1."""
     sites, rows = [], []
     for variant in trees.variants(copy=False):
         if len(variant.alleles) == 2:
@@ -58,9 +66,11 @@ def simulate_cohort(settings: Simulation, seed: int) -> Cohort:
                 ("1", position, f"1:{position}:{ref}:{alt}", ref, alt, position * RATE_PER_BP * 100)
             )
             rows.append(BitMatrix.pack(variant.genotypes[None]))
-    people = unlabelled_people([f"SIM{number:06d}" for number in range(1, settings.people + 1)])
+    people = unlabelled_people(
+        [f"SIM{number:06d}" for number in range(1, trees.num_samples // 2 + 1)]
+    )
     return Cohort(
         pd.DataFrame(sites, columns=["chrom", "pos", "id", "ref", "alt", "cm"]),
-        people.assign(population=np.repeat(list(sizes), list(sizes.values()))),
+        people,
         BitMatrix.stack(rows),
     )

@@ -8,8 +8,12 @@ if TYPE_CHECKING:
 
 # Imported on demand: torch takes seconds to load.
 KINDS = {
+    "forest": "hapsmith.generators.forest.model:Forest",
     "rbm": "hapsmith.generators.rbm.model:Rbm",
     "gan": "hapsmith.generators.gan:Gan",
+    "independent": "hapsmith.generators.controls:Independent",
+    "mosaic": "hapsmith.generators.controls:Mosaic",
+    "copy": "hapsmith.generators.controls:Copy",
 }
 
 

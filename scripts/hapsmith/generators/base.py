@@ -23,6 +23,17 @@ class TrainingData:
     centimorgans: Floats
     families: Integers
     """A code for each training person."""
+    populations: Array
+    """A label for each training person, empty if unknown."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    alleles: BitMatrix
+    """Sites x haplotypes."""
+    sites: Integers | None = None
+    """Which of the training sites these are, if not all."""
+    populations: Array | None = None
 
 
 @dataclass
@@ -44,8 +55,12 @@ class Generator(ABC, Generic[Options]):
         """A slow model saves its progress to `checkpoint`, and resumes from it."""
 
     @abstractmethod
-    def sample(self, people: int, seed: int) -> BitMatrix:
-        """The alleles of new people, as sites x haplotypes."""
+    def sample(self, people: int, seed: int) -> Sample:
+        """New people."""
+
+    def sample_populations(self, populations: Array, seed: int) -> Sample:
+        """A new person for each label. A model that knows no populations makes as many people."""
+        return self.sample(len(populations), seed)
 
     @property
     def reason_to_withhold(self) -> str | None:

@@ -1,8 +1,15 @@
-"""The bridge from cohorts to the plain arrays that generators take."""
+"""The bridge between cohorts and the plain arrays that generators take and give."""
 
-from hapsmith.cohort.cohort import Cohort
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hapsmith.cohort.cohort import Cohort, artificial_cohort
+from hapsmith.cohort.read import in_populations
 from hapsmith.cohort.split import family_codes
-from hapsmith.generators.base import TrainingData
+from hapsmith.generators.base import Generator, TrainingData
 
 
 def training_data(train: Cohort, validation: Cohort) -> TrainingData:
@@ -12,4 +19,30 @@ def training_data(train: Cohort, validation: Cohort) -> TrainingData:
         chromosomes=train.chromosome_codes(),
         centimorgans=train.sites["cm"].to_numpy(),
         families=family_codes(train.people).to_numpy(),
+        populations=train.people["population"].to_numpy(str),
     )
+
+
+def draw_genomes(
+    model: Generator[Any], train: Cohort, people: int | Mapping[str, int] | None, seed: int
+) -> Cohort:
+    """`people` is a number, a number for each population or super-population, or as in `train`."""
+    if isinstance(people, Mapping):
+        rng = np.random.default_rng([seed, 1])
+        labels = [
+            rng.choice(in_populations(train.people, [name])["population"].to_numpy(str), count)
+            for name, count in people.items()
+        ]
+        sample = model.sample_populations(np.concatenate(labels), seed)
+    else:
+        sample = model.sample(people or len(train.people), seed)
+    sites = train.sites if sample.sites is None else train.sites.iloc[sample.sites]
+    genomes = artificial_cohort(sites.reset_index(drop=True), sample.alleles)
+    if sample.populations is None:
+        return genomes
+    labelled = genomes.people.assign(population=sample.populations)
+    parents = (
+        train.people.groupby("population")["super_population"].first().drop("", errors="ignore")
+    )
+    labelled["super_population"] = labelled["population"].map(parents).fillna("").astype(str)
+    return replace(genomes, people=labelled)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from hapsmith.bits import BitMatrix
 from hapsmith.components import Components
-from hapsmith.generators.base import Generator, TrainingData
+from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.training import (
     Learner,
@@ -25,6 +25,7 @@ from hapsmith.generators.training import (
 )
 
 LEAK = 0.01
+MIN_WIDTH = 64
 GRADIENT_PENALTY = 10.0
 ADAM_BETAS = (0.5, 0.9)
 MAX_SHARED_VARIANCE = 0.99
@@ -50,7 +51,7 @@ def _perceptron(widths: list[int]) -> nn.Sequential:
 
 
 def _hidden_widths(sites: int, divisors: tuple[float, ...], options: GanOptions) -> list[int]:
-    return [min(max(int(sites / divisor), 8), options.max_width) for divisor in divisors]
+    return [min(max(int(sites / divisor), MIN_WIDTH), options.max_width) for divisor in divisors]
 
 
 class Network(nn.Module):
@@ -131,7 +132,8 @@ class GanLearner(Learner):
         shares = torch.rand(len(real), 1, device=real.device)
         between = torch.lerp(real, artificial, shares).requires_grad_()
         (slopes,) = torch.autograd.grad(self.critic(between).sum(), between, create_graph=True)
-        penalty = (slopes.norm(dim=1) - 1).square().mean()
+        # One-sided: a critic held at slope 1 could not pass through 0 to change its sign.
+        penalty = (slopes.norm(dim=1) - 1).relu().square().mean()
         real_scores, artificial_scores = self.critic(torch.cat([real, artificial])).chunk(2)
         loss: Tensor = artificial_scores.mean() - real_scores.mean() + GRADIENT_PENALTY * penalty
         return loss
@@ -165,9 +167,10 @@ class Gan(Generator[GanOptions]):
             )
         return cls(options, weights | fit_pairing(data.alleles, rng), history)
 
-    def sample(self, people: int, seed: int) -> BitMatrix:
+    def sample(self, people: int, seed: int) -> Sample:
         with reproducible(seed, "cpu"):
             sites, latent = self.arrays["output.weight"].shape
             network = Network(sites, latent, self.options)
             haplotypes = network.draw(as_weights(self.arrays, network.state_dict()), 2 * people)
-        return pair_by_ancestry(haplotypes.transpose(), self.arrays, np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
+        return Sample(pair_by_ancestry(haplotypes.transpose(), self.arrays, rng))

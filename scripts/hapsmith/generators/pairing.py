@@ -11,7 +11,7 @@ import numpy as np
 
 from hapsmith.arrays import Array, Floats, Integers
 from hapsmith.bits import BitMatrix
-from hapsmith.components import Components
+from hapsmith.components import Components, shared_axes
 
 AXES = 10
 
@@ -19,17 +19,12 @@ AXES = 10
 def fit_pairing(alleles: BitMatrix, rng: np.random.Generator) -> dict[str, Array]:
     """The canonical axes between a person's two haplotypes, and the correlation along each."""
     components = Components.fit(alleles, AXES, rng)
-    scores = components.project(alleles)
-    whitening = 1 / np.maximum(scores.std(axis=0), 1e-6)
-    first, second = scores[::2] * whitening, scores[1::2] * whitening
-    cross = first.T @ second / len(first)
-    correlations, rotation = np.linalg.eigh((cross + cross.T) / 2)
-    beyond_chance = correlations > np.sqrt(2 * AXES / len(first))
+    axes, correlations = shared_axes(components.project(alleles))
     return {
         "pairing_sites": components.sites,
         "pairing_frequencies": components.frequencies,
-        "pairing_loadings": (components.loadings * whitening) @ rotation[:, beyond_chance],
-        "pairing_correlations": correlations[beyond_chance].clip(max=1),
+        "pairing_loadings": components.loadings @ axes,
+        "pairing_correlations": correlations,
     }
 
 

@@ -27,6 +27,7 @@ TRACKED_HAPLOTYPES = 1000
 DISTANCE_WEIGHT = 2
 # Models start at the training frequencies, so one that ends this far off has run away.
 RUNAWAY_FREQUENCY_ERROR = 0.2
+RUNAWAY_WEIGHT = 1000
 AVERAGED_UPDATES = 200
 
 Weights = dict[str, Tensor]
@@ -34,7 +35,7 @@ Weights = dict[str, Tensor]
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingOptions:
-    updates: int
+    updates: int | None
     batch_size: int
     learning_rate: float
     checkpoints: int = 20
@@ -117,6 +118,7 @@ def train(
     checkpoint: Path | None,
 ) -> tuple[dict[str, Array], list[dict[str, Any]]]:
     """Train inside `reproducible`; return the best checkpoint's weights, and the history."""
+    assert options.updates is not None
     device = next(learner.parameters()).device
     log.info("training on %s", device)
     haplotypes, held_out = alleles.transpose(), validation.transpose()
@@ -133,8 +135,8 @@ def train(
             batch = torch.randint(haplotypes.rows, (options.batch_size,)).numpy()
             learner.update(as_tensor(haplotypes[batch], device))
             _average(progress.averaged, learner.weights(), update)
-        if not all(weights.isfinite().all() for weights in learner.parameters()):
-            raise _diverged(f"by update {end:,} its weights were no longer finite")
+        if not all(weights.abs().max() < RUNAWAY_WEIGHT for weights in learner.parameters()):
+            raise _diverged(f"by update {end:,} its weights had grown without bound")
         record = {"update": end, "epoch": end * options.batch_size / haplotypes.rows}
         record |= _track(
             learner.draw(progress.averaged, TRACKED_HAPLOTYPES), haplotypes, held_out, frequencies

@@ -85,7 +85,8 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
     declared = schema.get("type", [])
     types = {declared} if isinstance(declared, str) else set(declared)
     if isinstance(value, Mapping):
-        return {k: _as_meant(v, schema.get("properties", {}).get(k, {})) for k, v in value.items()}
+        known, other = schema.get("properties", {}), schema.get("additionalProperties") or {}
+        return {str(key): _as_meant(item, known.get(key, other)) for key, item in value.items()}
     if "null" in types and value in (None, "null", "None"):
         return None
     if "array" in types and isinstance(value, list | str | int):

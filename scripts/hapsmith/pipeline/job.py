@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numba
 import pandas as pd
@@ -24,7 +25,7 @@ class Job:
     def __init__(self, snakemake: Any) -> None:
         self.input, self.output = _paths(snakemake.input), _paths(snakemake.output)
         self.params: dict[str, Any] = dict(snakemake.params.items())
-        self.model: str = snakemake.wildcards.get("model", "")
+        self.model: str = unquote(snakemake.wildcards.get("model", ""))
         self._inputs = snakemake.input
 
     def inputs(self, name: str) -> list[Path]:

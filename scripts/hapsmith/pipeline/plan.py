@@ -63,11 +63,15 @@ def locate(cohort: Mapping[str, Any], simulated_folder: str) -> Source:
 
 
 class Plan:
+    """Models go by their file names here."""
+
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.results = f"results/{config['name']}"
+        self.results = f"results/{file_name(config['name'])}"
         self.cohort = locate(config["cohort"], f"{self.results}/simulated")
-        self.models: dict[str, Config] = {model["name"]: model for model in config["models"]}
+        self.models: dict[str, Config] = {
+            file_name(model["name"]): model for model in config["models"]
+        }
         self.kinds = {name: model["kind"] for name, model in self.models.items()}
         self.external = self.of_kind(EXTERNAL)
         self.trained = [name for name in self.models if name not in self.external]
@@ -84,6 +88,11 @@ class Plan:
         others = [files_in(self.config["cohort"], ("test_samples",))]
         others += [files_in(self.models[name]) for name in self.external]
         return [path for files in (self.cohort.files, *others) for path in files.values()]
+
+
+def file_name(name: str) -> str:
+    """Percent-encode what a path or Snakemake would not take as text. `unquote` undoes it."""
+    return re.sub(r"[<>{}/\\%]|^\.", lambda found: f"%{ord(found[0]):02X}", name)
 
 
 def any_of(names: list[str]) -> str:

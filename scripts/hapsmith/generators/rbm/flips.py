@@ -21,8 +21,9 @@ from hapsmith.bits import kernel, prange
 ROWS_AT_ONCE = 8
 LARGEST_WEIGHT = np.iinfo(np.int16).max // ROWS_AT_ONCE
 # A tile of weights stays in the core's cache while a block of chains uses it.
-TILE = 256
-BLOCK = 32
+TILE = 128
+SOURCES = 256
+BLOCK = 64
 LANES = 32
 
 
@@ -85,33 +86,41 @@ def _run_block(
     visible_input = np.zeros((len(downward), chains, TILE), np.int32)
     hidden_input = np.zeros((len(upward), chains, TILE), np.int32)
     visible_change, hidden_change = visible.copy(), hidden.copy()
-    flips = np.zeros((chains, max(visible.shape[1], hidden.shape[1]) + ROWS_AT_ONCE), np.uint32)
     for step in range(keys.shape[1]):
-        _propagate(visible_change, upward, hidden_input, flips)
+        _propagate(visible_change, upward, hidden_input)
         _resample(hidden_input, hidden_bias, unit, keys[:, step, :2], hidden, hidden_change)
-        _propagate(hidden_change, downward, visible_input, flips)
+        _propagate(hidden_change, downward, visible_input)
         _resample(visible_input, visible_bias, unit, keys[:, step, 2:], visible, visible_change)
 
 
 @kernel()
-def _propagate(changes: Alleles, tiles: Integers, inputs: Integers, flips: Integers) -> None:
+def _propagate(changes: Alleles, tiles: Integers, inputs: Integers) -> None:
     """`inputs += changes @ weights`, visiting only the changes that are not zero."""
-    counts = np.zeros(len(changes), np.int64)
-    signs = np.zeros(flips.shape, np.int8)
-    for chain in range(len(changes)):
-        count = np.uint64(0)
-        for source in range(changes.shape[1]):
-            flips[chain, count], signs[chain, count] = source, changes[chain, source]
-            count += np.uint64(changes[chain, source] != 0)
-        # The last group of eight is filled up with row 0, times a sign of 0.
-        flips[chain, count : count + np.uint64(ROWS_AT_ONCE)] = 0
-        counts[chain] = count
-    for tile in range(len(tiles)):
-        weights = tiles[tile]
+    flips = np.empty((len(changes), SOURCES + ROWS_AT_ONCE), np.uint32)
+    signs, counts = np.empty(flips.shape, np.int8), np.empty(len(changes), np.int64)
+    for start in range(0, changes.shape[1], SOURCES):
         for chain in range(len(changes)):
-            total, rows, own_signs = inputs[tile, chain], flips[chain], signs[chain]
-            for first in range(0, counts[chain], ROWS_AT_ONCE):
-                _add_rows(total, weights, rows, own_signs, first)
+            counts[chain] = _list_flips(
+                changes[chain, start : start + SOURCES], flips[chain], signs[chain]
+            )
+        for tile in range(len(tiles)):
+            weights = tiles[tile, start:]
+            for chain in range(len(changes)):
+                total, rows, own_signs = inputs[tile, chain], flips[chain], signs[chain]
+                for first in range(0, counts[chain], ROWS_AT_ONCE):
+                    _add_rows(total, weights, rows, own_signs, first)
+
+
+@kernel()
+def _list_flips(changes: Alleles, flips: Integers, signs: Alleles) -> int:
+    count = np.uint64(0)
+    for source in range(len(changes)):
+        flips[count], signs[count] = source, changes[source]
+        count += np.uint64(changes[source] != 0)
+    # The last group is filled up with row 0, times a sign of 0.
+    for spare in range(count, count + np.uint64(ROWS_AT_ONCE)):
+        flips[spare] = signs[spare] = 0
+    return int(count)
 
 
 def _vector_add_rows(

@@ -1,6 +1,6 @@
 """Training and sampling the RBM, after Yelmen et al. 2021 and 2023."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from hapsmith.arrays import Flags, Floats, Integers, haplotypes_of
 from hapsmith.bits import BitMatrix
 from hapsmith.errors import InputError
-from hapsmith.generators.base import Generator, TrainingData
+from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.rbm.machine import Machine, bernoulli
 from hapsmith.generators.training import (
@@ -27,6 +27,8 @@ from hapsmith.generators.training import (
 )
 
 SAMPLING_SET_SHARE = 0.25
+SITE_UPDATES = 4_000_000
+UPDATES = (1200, 5000)
 SITES_PER_UNIT = 12
 UNITS = (32, 256)
 INITIAL_WEIGHT_SD = 0.01
@@ -38,7 +40,7 @@ WEIGHTS = ("weights", "visible_bias", "hidden_bias", "frequencies")
 
 @dataclass(frozen=True, kw_only=True)
 class RbmOptions(TrainingOptions):
-    updates: int = 2500
+    updates: int | None = None
     batch_size: int = 256
     learning_rate: float = 0.014
     hidden_units: int | None = None
@@ -149,6 +151,9 @@ class Rbm(Generator[RbmOptions]):
     ) -> Self:
         rng = np.random.default_rng(seed)
         alleles, starts = data.alleles, None
+        if options.updates is None:
+            # Each update of a long input costs more, and teaches more.
+            options = replace(options, updates=int(np.clip(SITE_UPDATES // alleles.rows, *UPDATES)))
         if options.start == "training":
             starts = alleles.transpose()
         elif options.start == "sampling_set":
@@ -162,12 +167,12 @@ class Rbm(Generator[RbmOptions]):
             arrays["starts"] = starts.words
         return cls(options, arrays | fit_pairing(alleles, rng), history)
 
-    def sample(self, people: int, seed: int) -> BitMatrix:
+    def sample(self, people: int, seed: int) -> Sample:
         starts = None
         if "starts" in self.arrays:
             starts = BitMatrix(self.arrays["starts"], len(self.arrays["frequencies"]))
         alleles = self.run_chains(starts, 2 * people, seed).transpose()
-        return pair_by_ancestry(alleles, self.arrays, np.random.default_rng(seed))
+        return Sample(pair_by_ancestry(alleles, self.arrays, np.random.default_rng(seed)))
 
     def run_chains(self, starts: BitMatrix | None, count: int, seed: int) -> BitMatrix:
         """Haplotypes x sites, from chains that start at `starts`, or at noise if there are none."""

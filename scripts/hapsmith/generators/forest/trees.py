@@ -1,0 +1,25 @@
+"""A forest's trees, in a form that evaluates them for 64 haplotypes at a time."""
+
+from typing import NamedTuple
+
+from hapsmith.arrays import Flags, Floats, Integers
+
+
+class Trees(NamedTuple):
+    """Every split of every site's trees.
+
+    A site's nodes are numbered: 0 is the root of all its trees, and its split s makes the nodes
+    2s + 1, the smaller side, and 2s + 2. The trees' mean prediction is `base` plus the `step` of
+    each split at which a haplotype takes the smaller side, so the many on the larger cost nothing.
+    """
+
+    starts: Integers
+    """Site i owns the splits from starts[i] to starts[i + 1]."""
+    node: Integers
+    predictor: Integers
+    allele: Flags
+    """The predictor's allele on the smaller side."""
+    step: Floats
+    base: Floats
+    floor: Floats
+    """The least chance of either allele, for each site: mutations and genotyping errors."""

@@ -1,0 +1,199 @@
+"""Walk along the sites with a forest: to fit ancestry's effects, to sample, and to score.
+
+At each site the trees give a chance of a 1, and a haplotype's ancestry class multiplies its odds
+by exp(features @ effects).
+"""
+
+import numpy as np
+
+from hapsmith.arrays import Floats, Integers, Words
+from hapsmith.bits import WORD, kernel, lowest_bit
+from hapsmith.generators.forest.trees import Trees
+
+# A mean of trees hedges too much, so it is drawn this far toward a smoothstep of itself.
+SHARPENING = 0.2
+MAX_LOG_ODDS = 8.0
+# Where the trees leave little to chance, ancestry could act only by breaking haplotypes.
+LEAST_RIDGE, MOST_RIDGE = 0.5, 160.0
+NEWTON_STEPS, LONGEST_STEP, TOLERANCE = 8, 1.5, 0.05
+# A product of this many terms, each within exp(MAX_LOG_ODDS) of 1, fits in a float64.
+TERMS_PER_LOG = 64
+
+ONE = np.float32(1)
+
+
+@kernel()
+def _workspace(trees: Trees, words: int) -> tuple[Words, Floats]:
+    members = np.empty((2 * np.diff(trees.starts).max() + 1, words), np.uint64)
+    members[0] = ~np.uint64(0)
+    return members, np.empty(words * WORD, np.float32)
+
+
+@kernel(fastmath=True)
+def _predict(trees: Trees, site: int, alleles: Words, members: Words, chances: Floats) -> None:
+    """Set each haplotype's chance of a 1 at `site`, from its alleles at earlier sites."""
+    chances[:] = trees.base[site]
+    for own, split in enumerate(range(trees.starts[site], trees.starts[site + 1])):
+        node, predictor, step = trees.node[split], trees.predictor[split], trees.step[split]
+        flip = np.uint64(0) if trees.allele[split] else ~np.uint64(0)
+        for word in range(alleles.shape[1]):
+            smaller = members[node, word] & (alleles[predictor, word] ^ flip)
+            members[2 * own + 1, word] = smaller
+            members[2 * own + 2, word] = members[node, word] ^ smaller
+            while smaller:
+                chances[np.uint64(word * WORD + lowest_bit(smaller))] += step
+                smaller &= smaller - np.uint64(1)
+    floor = np.float32(trees.floor[site])
+    for haplotype in range(len(chances)):
+        mean = min(max(chances[haplotype], np.float32(0)), ONE)
+        sharp = mean + np.float32(SHARPENING) * mean * (ONE - mean) * (mean + mean - ONE)
+        chances[haplotype] = min(floor + sharp * (ONE - floor - floor), np.float32(1 - 2**-24))
+
+
+@kernel(fastmath=True)
+def _odds_factors(features: Floats, effects: Floats) -> Floats:
+    factors = np.empty(len(features))
+    for group in range(len(features)):
+        log_odds = 0.0
+        for feature in range(len(effects)):
+            log_odds += features[group, feature] * effects[feature]
+        factors[group] = np.exp(min(max(log_odds, -MAX_LOG_ODDS), MAX_LOG_ODDS))
+    return factors
+
+
+@kernel()
+def _draw(
+    chances: Floats, factors: Floats, classes: Integers, rng: np.random.Generator, row: Words
+) -> None:
+    for haplotype, group in enumerate(classes):
+        weight = chances[haplotype] * factors[group]
+        drawn = rng.random() * (1 - chances[haplotype] + weight) < weight
+        row[haplotype // WORD] |= np.uint64(drawn) << np.uint64(haplotype % WORD)
+
+
+@kernel()
+def sample(
+    trees: Trees, features: Floats, effects: Floats, classes: Integers, rng: np.random.Generator
+) -> Words:
+    """Sites x packed haplotypes, one haplotype for each of `classes`."""
+    alleles = np.zeros((len(trees.base), -(-len(classes) // WORD)), np.uint64)
+    members, chances = _workspace(trees, alleles.shape[1])
+    for site in range(len(alleles)):
+        _predict(trees, site, alleles, members, chances)
+        _draw(chances, _odds_factors(features, effects[site]), classes, rng, alleles[site])
+    return alleles
+
+
+@kernel(fastmath=True)
+def log_likelihoods(trees: Trees, features: Floats, effects: Floats, alleles: Words) -> Floats:
+    """Haplotypes (with the padding of the last word) x classes."""
+    members, chances = _workspace(trees, alleles.shape[1])
+    totals = np.zeros((len(chances), len(features)))
+    products = np.ones_like(totals)
+    for site in range(len(alleles)):
+        _predict(trees, site, alleles, members, chances)
+        factors = _odds_factors(features, effects[site])
+        inverses = 1 / factors
+        for haplotype in range(len(chances)):
+            one = alleles[site, haplotype // WORD] >> np.uint64(haplotype % WORD) & np.uint64(1)
+            chance = np.float64(chances[haplotype])
+            # The chance of the allele seen is 1 / (1 + the odds against it).
+            against, scales = (
+                ((1 - chance) / chance, inverses) if one else (chance / (1 - chance), factors)
+            )
+            product = products[haplotype]
+            for group in range(len(product)):
+                product[group] *= 1 + against * scales[group]
+            if against > 1 or site % TERMS_PER_LOG == 0:
+                totals[haplotype] -= np.log(product)
+                product[:] = 1
+    return totals - np.log(products)
+
+
+@kernel()
+def fit_effects(
+    trees: Trees,
+    features: Floats,
+    moments: Floats,
+    weights: Floats,
+    classes: Integers,
+    rng: np.random.Generator,
+) -> Floats:
+    """Sites x features: effects that give generated haplotypes the cohort's `moments`.
+
+    A site's moments are the sums of the features over its carriers. `classes`, sorted, makes up a
+    simulated cohort in which each haplotype counts for its class's weight. It is generated as the
+    fit goes along, so each site makes good what the earlier ones missed. Fitted to the real
+    haplotypes instead, the effects come out too small, and long-range LD is lost.
+    """
+    alleles = np.zeros((len(moments), -(-len(classes) // WORD)), np.uint64)
+    members, chances = _workspace(trees, alleles.shape[1])
+    borders = np.searchsorted(classes, np.arange(len(features) + 1))
+    total = (weights * np.diff(borders)).sum()
+    effects = np.zeros(moments.shape, np.float32)
+    for site in range(len(moments)):
+        _predict(trees, site, alleles, members, chances)
+        frequency = moments[site, 0] / total
+        variance = max(frequency * (1 - frequency) * total, 0.01)
+        effects[site] = _solve_site(chances, borders, features, moments[site], weights, variance)
+        _draw(chances, _odds_factors(features, effects[site]), classes, rng, alleles[site])
+    return effects
+
+
+@kernel(fastmath=True)
+def _solve_site(
+    chances: Floats,
+    borders: Integers,
+    features: Floats,
+    moments: Floats,
+    weights: Floats,
+    variance: float,
+) -> Floats:
+    """Newton's method on a ridge-penalised logistic model, with the trees' chances as its offset."""
+    effects, ridge = np.zeros(len(moments)), 0.0
+    for iteration in range(NEWTON_STEPS):
+        means, variances = _class_sums(chances, borders, _odds_factors(features, effects))
+        if iteration == 0:
+            explained = max(1 - (weights * variances).sum() / variance, 0)
+            ridge = LEAST_RIDGE + MOST_RIDGE * explained**2
+        slope, curvature = moments - ridge * effects, ridge * np.eye(len(moments))
+        for group in range(len(features)):
+            for row in range(len(moments)):
+                weighted = weights[group] * features[group, row]
+                slope[row] -= weighted * means[group]
+                for column in range(len(moments)):
+                    curvature[row, column] += weighted * variances[group] * features[group, column]
+        step = _solve(curvature, slope)
+        length = np.abs((features * step).sum(axis=1)).max()
+        effects += step / max(1, length / LONGEST_STEP)
+        if length < TOLERANCE:
+            break
+    return effects
+
+
+@kernel(fastmath=True)
+def _class_sums(chances: Floats, borders: Integers, factors: Floats) -> tuple[Floats, Floats]:
+    """The mean and variance of the number of carriers in each class."""
+    means, variances = np.empty(len(factors)), np.empty(len(factors))
+    for group in range(len(factors)):
+        own, factor = chances[borders[group] : borders[group + 1]], np.float32(factors[group])
+        mean = variance = np.float32(0)
+        for at in range(len(own)):
+            tilted = own[at] * factor / (ONE - own[at] + own[at] * factor)
+            mean += tilted
+            variance += tilted * (ONE - tilted)
+        means[group], variances[group] = mean, variance
+    return means, variances
+
+
+@kernel(fastmath=True)
+def _solve(matrix: Floats, vector: Floats) -> Floats:
+    """Gauss-Jordan on a positive definite system, in place: Numba's own solver needs SciPy."""
+    for pivot in range(len(vector)):
+        for row in range(len(vector)):
+            if row != pivot:
+                ratio = matrix[row, pivot] / matrix[pivot, pivot]
+                vector[row] -= ratio * vector[pivot]
+                for column in range(len(vector)):
+                    matrix[row, column] -= ratio * matrix[pivot, column]
+    return vector / np.diag(matrix)

@@ -1,0 +1,1 @@
+"""What artificial genomes are used for."""
