@@ -133,8 +133,8 @@ def likelihood(model: object, test: Cohort) -> Measures:
 
 
 def on_simulations() -> Iterator[tuple[str, Measures]]:
-    """A chain of five demes: nothing like the data that the defaults were chosen on."""
-    demography = msprime.Demography.stepping_stone_model([3000] * 5, 2e-4, boundaries=True)
+    """Five islands of unequal size: nothing like the data that the defaults were chosen on."""
+    demography = msprime.Demography.island_model([1000, 2000, 3000, 5000, 8000], 5e-5)
     for name, (people, length, thinning) in SIMULATIONS.items():
         tested = min(people, 1000)
         sizes = dict.fromkeys(range(5), (people + tested) // 5)
@@ -143,9 +143,9 @@ def on_simulations() -> Iterator[tuple[str, Measures]]:
             demography=demography,
             sequence_length=length,
             recombination_rate=1e-8,
-            random_seed=1,
+            random_seed=2,
         )
-        cohort = cohort_from_trees(msprime.sim_mutations(trees, rate=1e-8, random_seed=1))
+        cohort = cohort_from_trees(msprime.sim_mutations(trees, rate=1e-8, random_seed=2))
         cohort = cohort.take_sites(slice(None, None, thinning))
         order = np.random.default_rng(0).permutation(len(cohort.people))
         train, test = cohort.take_people(order[tested:]), cohort.take_people(order[:tested])

@@ -9,11 +9,12 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from hapsmith.arrays import Alleles, Array, Integers, Selection, Words
+from hapsmith.arrays import Alleles, Array, Floats, Integers, Selection, Words
 
 WORD = 64
 CELLS_PER_CHUNK = 1 << 24
 
+Pairs = tuple[Integers, Integers]
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -145,3 +146,15 @@ def hamming_distances(first: Words, second: Words) -> Integers:
                 differences += popcount(first[i, word] ^ second[j, word])
             distances[i, j] = differences
     return distances
+
+
+def r_squared(alleles: BitMatrix, pairs: Pairs, chosen: Integers | None = None) -> Floats:
+    """Among the `chosen` haplotypes. A pair with a site that does not vary counts as 0."""
+    haplotypes = alleles.columns if chosen is None else len(chosen)
+    alleles = alleles if chosen is None else alleles.within(chosen)
+    frequencies = alleles.row_sums() / haplotypes
+    first, second = frequencies[pairs[0]], frequencies[pairs[1]]
+    excess = count_shared_in_pairs(alleles.words, *pairs) / haplotypes - first * second
+    variances = first * (1 - first) * second * (1 - second)
+    ratio: Floats = np.divide(excess**2, variances, out=np.zeros_like(excess), where=variances > 0)
+    return ratio

@@ -10,7 +10,7 @@ from hapsmith.bits import BitMatrix
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.errors import InputError
 from hapsmith.generators.cohorts import draw_genomes, training_data
-from hapsmith.generators.forest import grow, walk
+from hapsmith.generators.forest import grow
 from hapsmith.generators.forest.model import Forest, ForestOptions
 from making import cohort_of, data_of, structured_alleles
 
@@ -65,7 +65,9 @@ def test_the_likelihood_matches_a_plain_walk_down_the_trees(simulated):
             )
             members += [smaller, parent & ~smaller]
             mean += smaller * arrays["step"][split]
-        sharp = (1 - walk.SHARPENING) * mean + walk.SHARPENING * (3 * mean**2 - 2 * mean**3)
+        sharp = mean.clip(0, 1)
+        for share in (arrays["sharpening"][site] - np.arange(6)).clip(0, 1):
+            sharp += share * (3 * sharp**2 - 2 * sharp**3 - sharp)
         chance = arrays["floor"][site] + sharp.clip(0, 1) * (1 - 2 * arrays["floor"][site])
         tilt = (arrays["features"] @ arrays["effects"][site]).clip(-8, 8)
         totals += special.log_expit(

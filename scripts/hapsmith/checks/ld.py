@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats, Integers, evenly_spaced
-from hapsmith.bits import BitMatrix, count_shared_in_pairs
+from hapsmith.arrays import Integers, evenly_spaced
+from hapsmith.bits import BitMatrix, Pairs, r_squared
 from hapsmith.checks.comparison import Comparison, Findings, by_genomes, equal_sets, estimate
 from hapsmith.checks.frequencies import correlation
 from hapsmith.cohort.regions import MAX_POSITION
@@ -27,8 +27,6 @@ DECAY_EDGES = (0, *np.logspace(2.5, 8.5, 19).astype(int))
 MIN_DECAY_PAIRS = 10
 MATRIX_SITES = 150
 MATRIX_SPAN = 1500
-
-Pairs = tuple[Integers, Integers]
 
 
 def check_ld(comparison: Comparison) -> Findings:
@@ -77,18 +75,6 @@ def pairs_between(line: Integers, nearest: int, farthest: int, rng: np.random.Ge
     picks = np.sort(rng.choice(ends[-1], min(ends[-1], MAX_PAIRS), replace=False))
     first = np.searchsorted(ends, picks, side="right")
     return first, starts[first] + picks - (ends - counts)[first]
-
-
-def r_squared(alleles: BitMatrix, pairs: Pairs, chosen: Integers | None = None) -> Floats:
-    """Among the `chosen` haplotypes. A pair with a site that does not vary counts as 0."""
-    haplotypes = alleles.columns if chosen is None else len(chosen)
-    alleles = alleles if chosen is None else alleles.within(chosen)
-    frequencies = alleles.row_sums() / haplotypes
-    first, second = frequencies[pairs[0]], frequencies[pairs[1]]
-    excess = count_shared_in_pairs(alleles.words, *pairs) / haplotypes - first * second
-    variances = first * (1 - first) * second * (1 - second)
-    ratio: Floats = np.divide(excess**2, variances, out=np.zeros_like(excess), where=variances > 0)
-    return ratio
 
 
 def _decay(sets: dict[str, BitMatrix], line: Integers, rng: np.random.Generator) -> pd.DataFrame:

@@ -19,7 +19,7 @@ SMALLEST_CLASS = 5
 SMALLEST_POPULATION = 10
 FAINTEST_AXIS = 0.1
 # Bumps over the classes let a site's frequency bend between them.
-BUMPS, BUMP_WIDTH, BUMP_HEIGHT = 24, 1.0, 2.0
+BUMPS, BUMP_WIDTH, BUMP_HEIGHT = 20, 1.0, 1.5
 
 
 def learn_ancestry(

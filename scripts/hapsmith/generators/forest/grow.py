@@ -10,18 +10,19 @@ from hapsmith.bits import BitMatrix, count_shared, kernel, map_in_threads, popco
 from hapsmith.generators.forest.trees import Trees
 
 BLOCK = 64
-WINDOW_SITES = 1000
+WINDOW_SITES = 800
 WINDOW_CM = 1.0
 EVIDENCE_PRIOR = 0.2
 PARENT_WEIGHT = 0.15
 ROOT_PRIOR = 0.2
 # Trees differ in how much they mind distance, from short-sighted to nearly indifferent.
 DISTANCE_COSTS = (0.06, 1.2)
-SPLIT_COST = -0.2
+SPLIT_COST = -0.5
 NEAR = 10
 # Each gain is scaled by a random factor. Unlike hiding candidates, that never loses a clear best.
 JITTER, JITTER_SKEW, JITTER_POOL = 0.9, 0.3, 256
 STRAY_COPIES = 0.7
+COMMON, COMMON_SHARPENING, RARE_SHARPENING = 0.05, 0.3, 0.8
 # The smaller side is always grown first, so the pending nodes halve in size.
 MAX_PENDING = 34
 
@@ -74,7 +75,11 @@ def grow_trees(
     counts, node, predictor, allele, step, base = map(np.concatenate, zip(*grown, strict=True))
     minor = np.minimum(alleles.row_sums(), alleles.columns - alleles.row_sums())
     floor = STRAY_COPIES / alleles.columns * (minor + 0.1) / (minor + 10)
-    return Trees(np.append(0, counts.cumsum()), node, predictor, allele, step, base, floor)
+    sharpening = np.where(minor < COMMON * alleles.columns, RARE_SHARPENING, COMMON_SHARPENING)
+    # Trees with hardly a split have nothing to disagree on.
+    sharpening *= (counts / trees - 1).clip(0, 1)
+    starts = np.append(0, counts.cumsum())
+    return Trees(starts, node, predictor, allele, step, base, sharpening, floor)
 
 
 def _rules(haplotypes: int, trees: int, min_count: int, rng: np.random.Generator) -> Rules:

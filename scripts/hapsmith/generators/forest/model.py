@@ -8,17 +8,17 @@ from typing import Self
 import numpy as np
 
 from hapsmith.arrays import Array, Floats, Integers
-from hapsmith.bits import WORD, BitMatrix, chunks, map_in_threads
+from hapsmith.bits import WORD, BitMatrix, map_in_threads
 from hapsmith.errors import InputError
 from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.forest import walk
 from hapsmith.generators.forest.ancestry import learn_ancestry
+from hapsmith.generators.forest.calibrate import calibrate
 from hapsmith.generators.forest.grow import grow_trees
 from hapsmith.generators.forest.trees import Trees
 
 log = logging.getLogger(__name__)
 
-SIMULATED_HAPLOTYPES = 8192
 # Larger cohorts need fewer trees, since each tree is surer.
 MOST_TREES, FEWEST_TREES, HAPLOTYPES_FOR_MOST = 12, 3, 5000
 WORDS_PER_TASK = 16
@@ -49,12 +49,13 @@ class Forest(Generator[ForestOptions]):
         places = data.chromosomes[sites], data.centimorgans[sites]
         trees = grow_trees(alleles, *places, count, options.min_count, rng)
         log.info("%s splits; fitting the effects of ancestry", f"{len(trees.node):,}")
+        trees, effects = calibrate(trees, alleles, classes, features, rng)
         people = np.zeros((len(labels), len(features)), np.int64)
         np.add.at(people, (populations, classes), 1)
         arrays = {
             "sites": sites,
             "features": features,
-            "effects": _fit_effects(trees, alleles, classes, features, rng),
+            "effects": effects,
             "labels": labels,
             "people": people,
         }
@@ -107,19 +108,3 @@ def _generated_sites(alleles: BitMatrix, min_count: int) -> Integers:
     if not len(sites):
         raise InputError(f"No site has min_count ({min_count}) copies of each allele. Lower it.")
     return sites
-
-
-def _fit_effects(
-    trees: Trees, alleles: BitMatrix, classes: Integers, features: Floats, rng: np.random.Generator
-) -> Floats:
-    own_features = features[classes.repeat(2)].astype(np.float32)
-    moments = np.concatenate(
-        [alleles[rows].unpack() @ own_features for rows in chunks(alleles.rows, alleles.columns)]
-    )
-    sizes = 2 * np.bincount(classes)
-    simulated = np.ceil(sizes * SIMULATED_HAPLOTYPES / alleles.columns).astype(np.int64)
-    # Counting the cohort as larger than half the simulation would fit the simulation's noise.
-    scale = min(1, SIMULATED_HAPLOTYPES / 2 / alleles.columns)
-    members = np.arange(len(sizes)).repeat(simulated)
-    weights = scale * sizes / simulated
-    return walk.fit_effects(trees, features, scale * moments.astype(float), weights, members, rng)

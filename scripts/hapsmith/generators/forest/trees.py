@@ -21,5 +21,15 @@ class Trees(NamedTuple):
     """The predictor's allele on the smaller side."""
     step: Floats
     base: Floats
+    sharpening: Floats
+    """How far the mean, which hedges too much, is drawn toward a smoothstep of itself.
+
+    Beyond 1, it is drawn toward a smoothstep of that, and so on.
+    """
     floor: Floats
     """The least chance of either allele, for each site: mutations and genotyping errors."""
+
+    def first_sites(self, count: int) -> "Trees":
+        """A forest in its own right, since no site depends on later ones."""
+        by_site = {name: getattr(self, name)[:count] for name in ("base", "sharpening", "floor")}
+        return self._replace(starts=self.starts[: count + 1], **by_site)

@@ -10,11 +10,10 @@ from hapsmith.arrays import Floats, Integers, Words
 from hapsmith.bits import WORD, kernel, lowest_bit
 from hapsmith.generators.forest.trees import Trees
 
-# A mean of trees hedges too much, so it is drawn this far toward a smoothstep of itself.
-SHARPENING = 0.2
 MAX_LOG_ODDS = 8.0
 # Where the trees leave little to chance, ancestry could act only by breaking haplotypes.
-LEAST_RIDGE, MOST_RIDGE = 0.5, 160.0
+LEAST_RIDGE, MOST_RIDGE = 0.5, 70.0
+INTERCEPT_RIDGE = 0.1
 NEWTON_STEPS, LONGEST_STEP, TOLERANCE = 8, 1.5, 0.05
 # A product of this many terms, each within exp(MAX_LOG_ODDS) of 1, fits in a float64.
 TERMS_PER_LOG = 64
@@ -43,11 +42,15 @@ def _predict(trees: Trees, site: int, alleles: Words, members: Words, chances: F
             while smaller:
                 chances[np.uint64(word * WORD + lowest_bit(smaller))] += step
                 smaller &= smaller - np.uint64(1)
+    for done in range(int(trees.sharpening[site]) + 1):
+        share = np.float32(min(trees.sharpening[site] - done, 1))
+        for haplotype in range(len(chances)):
+            mean = min(max(chances[haplotype], np.float32(0)), ONE)
+            chances[haplotype] = mean + share * mean * (ONE - mean) * (mean + mean - ONE)
     floor = np.float32(trees.floor[site])
     for haplotype in range(len(chances)):
-        mean = min(max(chances[haplotype], np.float32(0)), ONE)
-        sharp = mean + np.float32(SHARPENING) * mean * (ONE - mean) * (mean + mean - ONE)
-        chances[haplotype] = min(floor + sharp * (ONE - floor - floor), np.float32(1 - 2**-24))
+        chance = floor + chances[haplotype] * (ONE - floor - floor)
+        chances[haplotype] = min(chance, np.float32(1 - 2**-24))
 
 
 @kernel(fastmath=True)
@@ -118,8 +121,8 @@ def fit_effects(
     weights: Floats,
     classes: Integers,
     rng: np.random.Generator,
-) -> Floats:
-    """Sites x features: effects that give generated haplotypes the cohort's `moments`.
+) -> tuple[Floats, Words]:
+    """Effects (sites x features) that reproduce the cohort's `moments`, and the haplotypes made.
 
     A site's moments are the sums of the features over its carriers. `classes`, sorted, makes up a
     simulated cohort in which each haplotype counts for its class's weight. It is generated as the
@@ -137,7 +140,7 @@ def fit_effects(
         variance = max(frequency * (1 - frequency) * total, 0.01)
         effects[site] = _solve_site(chances, borders, features, moments[site], weights, variance)
         _draw(chances, _odds_factors(features, effects[site]), classes, rng, alleles[site])
-    return effects
+    return effects, alleles
 
 
 @kernel(fastmath=True)
@@ -150,13 +153,14 @@ def _solve_site(
     variance: float,
 ) -> Floats:
     """Newton's method on a ridge-penalised logistic model, with the trees' chances as its offset."""
-    effects, ridge = np.zeros(len(moments)), 0.0
+    effects, ridge = np.zeros(len(moments)), np.zeros(len(moments))
     for iteration in range(NEWTON_STEPS):
         means, variances = _class_sums(chances, borders, _odds_factors(features, effects))
         if iteration == 0:
             explained = max(1 - (weights * variances).sum() / variance, 0)
-            ridge = LEAST_RIDGE + MOST_RIDGE * explained**2
-        slope, curvature = moments - ridge * effects, ridge * np.eye(len(moments))
+            ridge[:] = LEAST_RIDGE + MOST_RIDGE * explained**2
+            ridge[0] *= INTERCEPT_RIDGE
+        slope, curvature = moments - ridge * effects, np.diag(ridge)
         for group in range(len(features)):
             for row in range(len(moments)):
                 weighted = weights[group] * features[group, row]
