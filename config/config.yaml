@@ -12,10 +12,12 @@ cohort:
   test_samples: null
   mirror: null
 simulation:
-  people: 2000
+  people: 3000
   length: 600000
 split:
   validation: 0.2
   test: 0.2
 artificial_people: null
+release:
+  public_sites: null
 models: [forest, rbm, gan]

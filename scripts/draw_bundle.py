@@ -12,7 +12,12 @@ snakemake: object
 
 with running(snakemake) as job:
     tables = gather_tables(job.inputs("tables"))
-    tables |= {name: read_table(job.input[name]) for name in ("metrics", "summary", "split")}
+    tables |= {
+        name: read_table(job.input[name]) for name in ("metrics", "summary", "split", "decision")
+    }
+    tables["tradeoff"] = tables["decision"].dropna(subset="auc")
+    if "attacks" in tables:
+        tables["attack_groups"] = tables["attacks"].query("attack == 'combined'")
     folder, colours = job.output["page"].parent, assign_colours(job.params["models"])
     captions = job.params["captions"]
     drawn = draw_figures(captions, tables, colours, folder)

@@ -12,6 +12,7 @@ with running(snakemake) as job:
     cohort = Cohort.load(job.input["store"]).complete()
     if not cohort.phased_alleles().rows:
         raise InputError("Every site has missing calls. Impute them, as phasing programs do.")
+    cohort.people["family"] = read_table(job.input["families"])["family"].astype(str)
     sets = read_table(job.input["split"])["set"].to_numpy()
     for name in SETS:
         cohort.take_people(sets == name).save(job.output[name])

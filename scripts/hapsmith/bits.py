@@ -148,6 +148,12 @@ def hamming_distances(first: Words, second: Words) -> Integers:
     return distances
 
 
+def nearest_distances(rows: BitMatrix, others: BitMatrix) -> Integers:
+    """The distance from each row to the nearest of `others`."""
+    parts = (rows[part].words for part in chunks(rows.rows, others.rows))
+    return np.concatenate([hamming_distances(part, others.words).min(axis=1) for part in parts])
+
+
 def r_squared(alleles: BitMatrix, pairs: Pairs, chosen: Integers | None = None) -> Floats:
     """Among the `chosen` haplotypes. A pair with a site that does not vary counts as 0."""
     haplotypes = alleles.columns if chosen is None else len(chosen)

@@ -35,6 +35,8 @@ class Components:
         found = np.linalg.svd(axes, full_matrices=False).U[:, :count]
         loadings = np.zeros((len(sites), count))
         loadings[:, : found.shape[1]] = found
+        # Skewing every axis the same way makes the pictures of similar data look alike.
+        loadings *= np.where((_scores(alleles, frequencies, loadings) ** 3).sum(axis=0) < 0, -1, 1)
         return cls(sites, frequencies, loadings)
 
     def project(self, alleles: BitMatrix) -> Floats:

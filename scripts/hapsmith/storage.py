@@ -1,5 +1,6 @@
 """Cohorts and models on disk: a folder of .npy arrays and a JSON manifest, with no pickle."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -48,3 +49,8 @@ def load(folder: Path, content: str) -> tuple[dict[str, Array], dict[str, Any]]:
         for name in manifest["arrays"]
     }
     return arrays, manifest["facts"]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -58,6 +58,17 @@ def test_numbers_and_names_are_read_as_meant():
     ]
 
 
+def test_a_forest_brings_a_ladder_and_every_run_its_controls():
+    models = ["forest", {"name": "mine", "kind": "forest", "min_count": [10, 30]}, "copy"]
+    plan = Plan(resolve_config(OWN | {"models": models}))
+    assert plan.ladders == [["forest-100", "forest-50", "forest"], ["mine-30", "mine"], ["copy"]]
+    assert (plan.options("mine"), plan.options(plan.open_forest)) == (
+        {"min_count": 10},
+        {"min_count": 0},
+    )
+    assert plan.added_controls == {"forest-open"}
+
+
 def test_nothing_of_the_demo_reaches_other_data():
     assert resolve_config({})["seed"] is not None
     config = resolve_config(OWN)

@@ -66,7 +66,7 @@ def test_a_wheel_runs_the_main_job_and_a_git_install_is_the_same(repository, tmp
 
     call(*install, *offline, f"git+{repository.as_uri()}")
     assert planned_jobs(tmp_path, SMOKE, command) == set()
-    run(tmp_path, SMOKE, "-R", "draw_bundle", command=command)
+    run(tmp_path, SMOKE, "-R", "collect_metrics", "--until", "collect_metrics", command=command)
     with (packages / "hapsmith/checks/ld.py").open("a") as file:
         file.write("# edited\n")
     jobs = planned_jobs(tmp_path, SMOKE, command)

@@ -23,6 +23,8 @@ def test_external_genomes_with_an_awkward_name_and_a_drawn_seed(tmp_path):
     assert metrics.loc[(name, "sites_present"), "value"] == 0.9
     with opened(results / "figures/index.html") as page:
         assert name in page.locator("#scorecard thead").inner_text()
+        assert "No model passed" in page.locator("#outcome").inner_text()
+        assert "not declared in training_samples" in page.locator("#decision").inner_text()
         assert "needs an rbm model" in page.locator("#left-out").inner_text()
     seed = (results / "seed.txt").read_text()
     assert int(seed) > 2**64 and (results / "seed.txt").stat().st_mode & 0o077 == 0

@@ -6,7 +6,7 @@ import pytest
 from browsing import opened
 from hapsmith.cohort.read import read_cohort
 from hapsmith.figures.catalogue import FIGURES
-from hapsmith.pipeline.provenance import sha256
+from hapsmith.storage import sha256
 from hapsmith.tables import read_table
 from running import SMOKE, planned_jobs, run
 
@@ -33,13 +33,13 @@ def test_the_public_outputs(folder, results):
     )
     assert list(sites) == ["chrom", "pos", "ref", "alt", "alt_count"]
     assert (len(split), len(sites)) == (summary["people"], summary["sites"])
-    for model in ("rbm", "gan"):
+    for model in ("rbm", "gan", "forest-open"):
         genomes, _ = read_cohort(results / f"genomes/{model}.vcf.gz", region="1")
         assert genomes.haplotypes().shape == (2 * (split["set"] == "train").sum(), len(sites))
         assert genomes.sites[["pos", "ref", "alt"]].equals(sites[["pos", "ref", "alt"]])
     metrics = read_table(results / "metrics.tsv")
     assert list(metrics) == ["model", "check", "metric", "value", "low", "high", "real"]
-    assert metrics.notna().all(axis=None)
+    assert metrics[metrics["model"].isin(["rbm", "gan"])].notna().all(axis=None)
     for name in FIGURES:
         assert len(read_table(results / f"figures/{name}.tsv"))
         assert (results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
@@ -80,6 +80,7 @@ def test_only_what_depends_on_a_change_reruns(folder):
         "fit_model/gan",
         "sample_genomes/gan",
         "check_genomes/gan",
+        "attack_genomes/gan",
     }
     assert not {job for job in jobs if "cohort" in job}
     jobs = planned_jobs(folder, SMOKE | {"artificial_people": 50})
@@ -92,8 +93,14 @@ def test_snakemakes_report(folder):
 
 
 def test_one_core_gives_the_same_genomes(results, tmp_path):
-    alone = SMOKE | {"models": [model for model in SMOKE["models"] if model["kind"] != "gan"]}
-    run(tmp_path, alone, "sample", cores=2)
     run(tmp_path, SMOKE, "sample", cores=1)
-    for path in (results / "genomes").glob("*.vcf.gz"):
-        assert sha256(tmp_path / "results/smoke/genomes" / path.name) == sha256(path)
+    for model in ("forest", "rbm", "gan"):
+        name = f"genomes/{model}.vcf.gz"
+        assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)
+
+
+def test_a_run_with_too_few_people_finishes_and_says_why(folder, results):
+    assert not list((results / "release").glob("[!.]*"))
+    assert not read_table(results / "release_decision.tsv")["released"].any()
+    assert "No model passed" in (folder / "terminal").read_text()
+    assert "panel has 40 people, and needs 100" in (folder / "terminal").read_text()

@@ -119,6 +119,7 @@ rule split_cohort:
         seed=SEED,
     output:
         split=f"{RESULTS}/cohort/split.tsv",
+        families=f"{RESULTS}/cohort/families.tsv",
     log:
         log_of("split_cohort"),
     benchmark:
@@ -140,6 +141,7 @@ rule separate_sets:
     input:
         store=rules.read_cohort.output.store,
         split=rules.split_cohort.output.split,
+        families=rules.split_cohort.output.families,
     output:
         **{name: directory(path) for name, path in SETS.items()},
     log:

@@ -18,7 +18,7 @@ from hapsmith.errors import InputError
 from hapsmith.figures.catalogue import FIGURES, figures_for
 from hapsmith.pipeline.config import resolve_config
 from hapsmith.pipeline.layout import caption, fingerprint
-from hapsmith.pipeline.messages import errors_since
+from hapsmith.pipeline.messages import errors_since, release_message
 from hapsmith.pipeline.plan import Plan, any_of, files_in
 
 try:
@@ -30,6 +30,7 @@ STARTED = time.time()
 RESULTS = plan.results
 ENVIRONMENT = "../../envs/hapsmith.yaml"
 SEED = f"{RESULTS}/seed.txt"
+DECISION = f"{RESULTS}/release_decision.tsv"
 SETS = {name: f"{RESULTS}/cohort/{name}" for name in ("train", "validation", "test")}
 GENOMES = {
     "vcf": f"{RESULTS}/genomes/{{model}}.vcf.gz",
@@ -64,6 +65,11 @@ def fitting_threads(wildcards):
     if kind_of(wildcards) != "rbm":
         return workflow.cores if kind_of(wildcards) == "forest" else 1
     return max(1, min(4, workflow.cores - len(plan.of_kind("gan"))))
+
+
+def people_of(wildcards):
+    """The controls make one person for each donor, whatever the others make."""
+    return None if wildcards.model in plan.added_controls else plan.config["artificial_people"]
 
 
 def reported_figure(name):

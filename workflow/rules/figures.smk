@@ -27,11 +27,13 @@ rule draw_bundle:
     """Draw the figures and write the page."""
     input:
         tables=[
+            *collect(rules.attack_genomes.output.tables, model=plan.models),
             *collect(rules.check_genomes.output.tables, model=plan.models),
             *collect(rules.fit_model.output.tables, model=plan.trained),
             *collect(rules.inspect_rbm.output.tables, model=plan.of_kind("rbm")),
         ],
         metrics=rules.collect_metrics.output.metrics,
+        decision=DECISION,
         summary=rules.read_cohort.output.summary,
         split=rules.split_cohort.output.split,
         provenance=rules.record_provenance.output.record,
@@ -54,7 +56,7 @@ rule draw_bundle:
     resources:
         mem_mb=memory(2000),
     params:
-        models=lambda wildcards: [model["name"] for model in plan.config["models"]],
+        models=lambda wildcards: [model["name"] for model in plan.models.values()],
         captions={name: caption(name) for name in BUNDLE},
         code=fingerprint("draw_bundle", "figures"),
     script:

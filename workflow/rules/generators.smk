@@ -50,7 +50,7 @@ rule sample_genomes:
         mem_mb=memory(3000),
     params:
         kind=kind_of,
-        people=plan.config["artificial_people"],
+        people=people_of,
         code=fingerprint("sample_genomes", "generators", "cohort"),
     script:
         "../../scripts/sample_genomes.py"

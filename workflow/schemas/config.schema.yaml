@@ -79,6 +79,13 @@ properties:
     minimum: 2
     minProperties: 1
     additionalProperties: {type: integer, minimum: 1}
+  release:
+    type: object
+    additionalProperties: false
+    properties:
+      public_sites:
+        description: The path of a public panel's sites, which may be released however rare.
+        type: [string, "null"]
   models:
     description: A list of kinds, or of mappings with name, kind and that kind's options.
     type: array

@@ -20,7 +20,10 @@ $defs:
     additionalProperties: false
     properties:
       <<: *identity
-      min_count: {description: The fewest haplotypes that the model may learn from., type: integer, minimum: 0}
+      min_count:
+        description: The fewest haplotypes that the model may learn from, or a ladder of such counts.
+        type: [array, "null"]
+        items: {type: integer, minimum: 0}
       trees: {description: The trees at each site., type: [integer, "null"], minimum: 1}
   independent: &plain
     type: object
@@ -57,4 +60,5 @@ $defs:
     properties:
       <<: *identity
       genotypes: {description: The path of the other tool's genomes., type: string}
+      training_samples: {description: The path of a list of its training people., type: [string, "null"]}
       legend: {description: The path of a .hapt file's legend., type: [string, "null"]}

@@ -22,6 +22,15 @@ CHECKS: dict[str, Callable[[Comparison], Findings]] = {
 
 def audit(comparison: Comparison) -> dict[str, pd.DataFrame]:
     """The table `metrics`, and the table behind each figure."""
+    if not len(comparison.sites):
+        nothing = {
+            "check": "frequencies",
+            "metric": "sites_present",
+            "value": 0,
+            "low": 0,
+            "high": 0,
+        }
+        return {"metrics": pd.DataFrame([nothing | {"real": 1}])}
     findings = {name: check(comparison) for name, check in CHECKS.items()}
     metrics = pd.concat({name: found.metrics for name, found in findings.items()}, names=["check"])
     tables = {name: table for found in findings.values() for name, table in found.tables.items()}

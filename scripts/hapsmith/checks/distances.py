@@ -46,6 +46,9 @@ def check_distances(comparison: Comparison) -> Findings:
         by_genomes(**{genomes: _histogram(matrix, width).assign(pairs=pairs)})
         for (genomes, pairs), matrix in curves.items()
     )
+    # Relative distances compare between models that have different sites.
+    usual = max(float(_shares(among_test, size) @ np.arange(size)), 1)
+    table = table.assign(distance=table["distance"] / usual, density=table["density"] * usual)
     return Findings(metrics, {"pairwise_distances": table})
 
 

@@ -16,7 +16,7 @@ RATE_PER_BP = 1e-8
 
 @dataclass(frozen=True)
 class Simulation:
-    people: int = 2000
+    people: int = 3000
     length: int = 600_000
 
 

@@ -18,7 +18,13 @@ class Entry:
     """The kinds of model that it applies to, if not all."""
 
 
+ATTACKER = "validation people, who are the attacker's panel"
 FIGURES = {
+    "tradeoff": Entry(
+        "Usefulness against the strongest attack", "Safety", "privacy:tradeoff", ATTACKER
+    ),
+    "attacks": Entry("Every attack", "Safety", "privacy:attacks", ATTACKER),
+    "attack_groups": Entry("Attacks by group", "Safety", "privacy:groups", ATTACKER),
     "pca": Entry("Population structure", "Fidelity", "fidelity:pca"),
     "allele_frequencies": Entry("Allele frequencies", "Fidelity", "fidelity:allele_frequencies"),
     "ld_decay": Entry(

@@ -98,7 +98,7 @@ def pairwise_distances(table: pd.DataFrame, colours: Colours) -> Figure:
         )
         for model, colour, rows in each_model(own, colours):
             ax.plot(rows["distance"], rows["density"], color=colour, label=model)
-        ax.set(title=heading, xlabel="sites at which two haplotypes differ")
+        ax.set(title=heading, xlabel="distance (mean among test people = 1)")
     axes[0].set_ylabel("density")
     legend(figure, axes[0])
     return figure

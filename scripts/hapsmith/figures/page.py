@@ -1,18 +1,17 @@
 """The page: one self-contained HTML file."""
 
 import base64
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 import yaml
 
 from hapsmith.figures.catalogue import FIGURES
 from hapsmith.figures.scorecard import scorecard
 from hapsmith.figures.style import Colours
+from hapsmith.pages import render
 
 
 def write_page(
@@ -23,14 +22,6 @@ def write_page(
     provenance: Mapping[str, Any],
 ) -> None:
     """`captions` has the figures drawn in `folder`."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["number"] = lambda value: "n/a" if math.isnan(value) else f"{value:z.3f}"
     figures = [
         {
             "name": name,
@@ -40,12 +31,14 @@ def write_page(
         }
         for name, caption in captions.items()
     ]
-    page = environment.get_template("index.html").render(
+    page = render(
+        Path(__file__).parent / "templates/index.html",
         colours=colours,
         scorecard=scorecard(tables["metrics"], list(colours)),
         figures=figures,
         left_out=[entry for name, entry in FIGURES.items() if name not in captions],
         tables=tables,
+        decisions=tables["decision"].fillna({"remedy": ""}).to_dict("records"),
         provenance=provenance,
         config_text=yaml.safe_dump(provenance["config"], sort_keys=False, allow_unicode=True),
     )

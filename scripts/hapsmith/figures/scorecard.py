@@ -21,6 +21,7 @@ class Line:
 LINES = (
     Line("pca", "wasserstein", "PCA distance", "as low as real", "pca", "lower"),
     Line("pca", "clusters_present", "PCA clusters present", "1", "pca", "higher"),
+    Line("frequencies", "sites_present", "Share of sites generated", "1", "allele_frequencies"),
     Line(
         "frequencies", "correlation", "Allele frequency r", "near 1", "allele_frequencies", "higher"
     ),

@@ -58,13 +58,13 @@ def title(axes: Axes, text: str, colour: str = "black") -> None:
     axes.set_title(textwrap.fill(text, 30), color=colour)
 
 
-def legend(figure: Figure, axes: Axes, marker_scale: float = 1) -> None:
+def legend(figure: Figure, axes: Axes, marker_scale: float = 1, entry_width: float = 1.5) -> None:
     """Below the panels. Passing the labels in keeps those that start with an underscore."""
     artists = [
         a for a in (*axes.lines, *axes.collections) if not str(a.get_label()).startswith("_child")
     ]
     named = {str(a.get_label()): a for a in artists if a.get_label() != "_nolegend_"}
-    columns = max(1, int(figure.get_figwidth() / 1.6))
+    columns = max(1, int(figure.get_figwidth() / entry_width))
     figure.legend(
         named.values(),
         named,
@@ -83,8 +83,9 @@ def each_model(table: pd.DataFrame, colours: Colours) -> Iterator[tuple[str, str
 
 
 def real_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """The real people's rows, as they were measured beside the first model."""
-    return table[(table["genomes"] != "artificial") & (table["model"] == table["model"].iloc[0])]
+    """The real people's rows, as they were measured beside the model with the most rows."""
+    fullest = table["model"].value_counts(sort=False).idxmax()
+    return table[(table["genomes"] != "artificial") & (table["model"] == fullest)]
 
 
 def error_bars(rows: pd.DataFrame) -> list["pd.Series[float]"]:

@@ -89,7 +89,7 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
         return {str(key): _as_meant(item, known.get(key, other)) for key, item in value.items()}
     if "null" in types and value in (None, "null", "None"):
         return None
-    if "array" in types and isinstance(value, list | str | int):
+    if "array" in types and isinstance(value, list | str | int | float):
         items = value if isinstance(value, list) else [value]
         return [_as_meant(item, schema["items"]) for item in items]
     if types & {"integer", "number"} and isinstance(value, str | float):

@@ -1,5 +1,6 @@
 """What the terminal says when the workflow ends."""
 
+import csv
 from pathlib import Path
 
 ERROR_MARK = "] Error: "
@@ -10,3 +11,16 @@ def errors_since(started: float, logs: Path) -> str:
     recent = (log for log in sorted(logs.rglob("*.log")) if log.stat().st_mtime >= started)
     lines = (line for log in recent for line in log.read_text(encoding="utf-8").splitlines())
     return "\n".join(line for line in lines if ERROR_MARK in line)
+
+
+def release_message(started: float, decision: Path) -> str:
+    """The outcome, if this run decided one."""
+    if not decision.exists() or decision.stat().st_mtime < started:
+        return ""
+    with decision.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    for row in rows:
+        if row["released"] == "True":
+            return f"Released {row['model']} in {decision.with_name('release')}. {row['reason']}"
+    lines = (f"  {row['model']}: {row['verdict']}. {row['reason']} {row['remedy']}" for row in rows)
+    return "\n".join(["No model passed, so release/ holds no genomes.", *lines])

@@ -12,6 +12,7 @@ from hapsmith.pipeline.layout import read_yaml
 
 FILE_KEYS = ("genotypes", "legend", "samples", "sites", "genetic_map")
 EXTERNAL = "external"
+LADDER = (100, 50)
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,66 @@ class Plan:
         self.config = config
         self.results = f"results/{file_name(config['name'])}"
         self.cohort = locate(config["cohort"], f"{self.results}/simulated")
-        self.models: dict[str, Config] = {
-            file_name(model["name"]): model for model in config["models"]
-        }
+        self.models: dict[str, Config] = {}
+        self.listed = [self._add(model) for model in config["models"]]
+        self.ladders = [self._ladder(name) for name in self.listed]
+        self.open_forest = self._control({"name": "forest-open", "kind": "forest", "min_count": 0})
+        self.copy = self._control({"name": "copy", "kind": "copy"})
+        self.added_controls = {self.open_forest, self.copy} - set(self.listed)
         self.kinds = {name: model["kind"] for name, model in self.models.items()}
         self.external = self.of_kind(EXTERNAL)
         self.trained = [name for name in self.models if name not in self.external]
+
+    def _add(self, model: Config) -> str:
+        name = file_name(model["name"])
+        if name.casefold() in map(str.casefold, self.models):
+            raise InputError(
+                f"Config: the release audit needs the model name {name!r}. Rename yours."
+            )
+        self.models[name] = model
+        return name
+
+    def _ladder(self, name: str) -> list[str]:
+        """A forest with no min_count, or with several, gets stricter siblings. Strictest first."""
+        model = self.models[name]
+        if model["kind"] != "forest":
+            return [name]
+        *stricter, own = (
+            sorted(set(model["min_count"]), reverse=True)
+            if model.get("min_count")
+            else (*LADDER, None)
+        )
+        self.models[name] = model | {"min_count": own}
+        siblings = (
+            model | {"name": f"{model['name']}-{count}", "min_count": count} for count in stricter
+        )
+        return [*map(self._add, siblings), name]
+
+    def _control(self, control: Config) -> str:
+        """A listed model that is the same serves, if it makes one person for each donor."""
+        same = (
+            name
+            for name, model in self.models.items()
+            if model | {"name": control["name"]} == control
+        )
+        if self.config["artificial_people"] is None and (found := next(same, None)):
+            return found
+        taken = control["name"] in map(str.casefold, self.models)
+        return (
+            self._add(control | {"name": f"{control['name']}-control"} if taken else control)
+            if self.listed
+            else "none"
+        )
+
+    def for_release(self) -> dict[str, Any]:
+        """What the decision needs, by the models' own names."""
+        names = {key: model["name"] for key, model in self.models.items()}
+        return {
+            "ladders": [[names[key] for key in ladder] for ladder in self.ladders],
+            "open_forest": names[self.open_forest],
+            "copy": names[self.copy],
+            "descriptions": {names[key]: _description(model) for key, model in self.models.items()},
+        }
 
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
@@ -86,8 +141,17 @@ class Plan:
 
     def input_files(self) -> list[str]:
         others = [files_in(self.config["cohort"], ("test_samples",))]
-        others += [files_in(self.models[name]) for name in self.external]
+        others.append(files_in(self.config["release"], ("public_sites",)))
+        others += [
+            files_in(self.models[name], (*FILE_KEYS, "training_samples")) for name in self.external
+        ]
         return [path for files in (self.cohort.files, *others) for path in files.values()]
+
+
+def _description(model: Config) -> str:
+    if model["kind"] != "forest":
+        return model["kind"]
+    return f"forest, min_count {'by default' if model['min_count'] is None else model['min_count']}"
 
 
 def file_name(name: str) -> str:

@@ -1,6 +1,5 @@
 """The record of what a run was given."""
 
-import hashlib
 import platform
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hapsmith import __version__
+from hapsmith.storage import sha256
 
 LIBRARIES = (
     "snakemake",
@@ -31,8 +31,3 @@ def provenance(config: Mapping[str, Any], inputs: Iterable[Path]) -> dict[str, A
         "versions": versions | {name: version(name) for name in LIBRARIES},
         "checksums": {str(path): sha256(path) for path in inputs},
     }
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -13,12 +13,27 @@ TRIAL_SITES = 2000
 SHARPENING_FACTORS = (1, 1.5, 2, 3, 4, 6)
 LAGS = np.array([1, 3, 10, 30, 100])
 ENOUGH_LD = 0.98
+COUNTS_PER_DRIFT, MOST_DRIFT = 6, 16
 
 
 def calibrate(
-    trees: Trees, alleles: BitMatrix, classes: Integers, features: Floats, rng: np.random.Generator
+    trees: Trees,
+    alleles: BitMatrix,
+    classes: Integers,
+    features: Floats,
+    min_count: int,
+    rng: np.random.Generator,
 ) -> tuple[Trees, Floats]:
-    """The trees, sharpened further if they lose LD as they do in small cohorts, and the effects."""
+    """The trees and the effects.
+
+    An open forest is sharpened further if it loses LD, as it does in small cohorts. A strict one
+    drifts, since its exact frequencies would tell who was in the cohort.
+    """
+    if min_count:
+        # Hiding small minorities has made the trees too sure already, so they are not sharpened.
+        strict = trees._replace(sharpening=np.zeros_like(trees.sharpening))
+        drift = min(min_count / COUNTS_PER_DRIFT, MOST_DRIFT)
+        return strict, _fit_effects(strict, alleles, classes, features, rng, drift)[0]
     trial = alleles[:TRIAL_SITES]
     frequencies = trial.row_sums() / trial.columns
     common = np.flatnonzero(np.minimum(frequencies, 1 - frequencies) >= COMMON)
@@ -41,7 +56,12 @@ def _mean_ld(alleles: BitMatrix) -> float:
 
 
 def _fit_effects(
-    trees: Trees, alleles: BitMatrix, classes: Integers, features: Floats, rng: np.random.Generator
+    trees: Trees,
+    alleles: BitMatrix,
+    classes: Integers,
+    features: Floats,
+    rng: np.random.Generator,
+    drift: float = 0,
 ) -> tuple[Floats, BitMatrix]:
     own_features = features[classes.repeat(2)].astype(np.float32)
     moments = np.concatenate(
@@ -54,6 +74,12 @@ def _fit_effects(
     members = np.arange(len(sizes)).repeat(simulated)
     weights = scale * sizes / simulated
     effects, made = walk.fit_effects(
-        trees, features, scale * moments.astype(float), weights, members, rng
+        trees,
+        features,
+        scale * moments.astype(float),
+        weights,
+        members,
+        float(drift),
+        rng,
     )
     return effects, BitMatrix(made, len(members))

@@ -15,6 +15,9 @@ WINDOW_CM = 1.0
 EVIDENCE_PRIOR = 0.2
 PARENT_WEIGHT = 0.15
 ROOT_PRIOR = 0.2
+# A strict forest leans on parents more, which puts back diversity that belongs to no donor.
+WEIGHT_PER_COUNT, MOST_PARENT_WEIGHT = 0.5, 8.0
+COST_PER_COUNT, MOST_COST = 0.2, 3.0
 # Trees differ in how much they mind distance, from short-sighted to nearly indifferent.
 DISTANCE_COSTS = (0.06, 1.2)
 SPLIT_COST = -0.5
@@ -35,6 +38,7 @@ class Rules(NamedTuple):
     costs: Floats
     jitter: Floats
     min_count: int
+    parent_weight: float
 
 
 class Nodes(NamedTuple):
@@ -90,9 +94,12 @@ def _rules(haplotypes: int, trees: int, min_count: int, rng: np.random.Generator
     return Rules(
         allele_evidence=log_rising_factorials(EVIDENCE_PRIOR),
         size_evidence=log_rising_factorials(2 * EVIDENCE_PRIOR),
-        costs=SPLIT_COST + np.outer(slopes, np.log1p(np.arange(WINDOW_SITES) / NEAR)),
+        costs=SPLIT_COST
+        + min(COST_PER_COUNT * min_count, MOST_COST)
+        + np.outer(slopes, np.log1p(np.arange(WINDOW_SITES) / NEAR)),
         jitter=1 - JITTER * rng.random((JITTER_POOL, WINDOW_SITES)) ** JITTER_SKEW,
         min_count=min_count,
+        parent_weight=min(PARENT_WEIGHT + WEIGHT_PER_COUNT * min_count, MOST_PARENT_WEIGHT),
     )
 
 
@@ -170,7 +177,9 @@ def _grow_tree(
     while top >= 0:
         size = nodes.size[top]
         carriers = _visible(nodes.carriers[top], size, rules.min_count)
-        chance = (carriers + PARENT_WEIGHT * nodes.parent_chance[top]) / (size + PARENT_WEIGHT)
+        chance = (carriers + rules.parent_weight * nodes.parent_chance[top]) / (
+            size + rules.parent_weight
+        )
         chances[nodes.number[top]] = chance
         candidate = -1
         if 0 < carriers < size:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hapsmith.arrays import Array, Floats, Integers
+from hapsmith.arrays import Array, Floats
 from hapsmith.bits import WORD, BitMatrix, map_in_threads
 from hapsmith.errors import InputError
 from hapsmith.generators.base import Generator, Sample, TrainingData
@@ -16,18 +16,25 @@ from hapsmith.generators.forest.ancestry import learn_ancestry
 from hapsmith.generators.forest.calibrate import calibrate
 from hapsmith.generators.forest.grow import grow_trees
 from hapsmith.generators.forest.trees import Trees
+from hapsmith.generators.site_list import draw_site_list
 
 log = logging.getLogger(__name__)
 
-# Larger cohorts need fewer trees, since each tree is surer.
-MOST_TREES, FEWEST_TREES, HAPLOTYPES_FOR_MOST = 12, 3, 5000
+MOST_TREES, FEWEST_TREES, HAPLOTYPES_FOR_MOST = 12, 4, 5000
 WORDS_PER_TASK = 16
+MIN_COUNT, HAPLOTYPES_PER_MIN_COUNT = 20, 40
 
 
 @dataclass(frozen=True, kw_only=True)
 class ForestOptions:
-    min_count: int = 0
+    min_count: int | None = None
     trees: int | None = None
+
+
+def _tree_count(haplotypes: int, min_count: int) -> int:
+    """Large cohorts and strict forests need few, since their trees mostly agree."""
+    wanted = 0 if min_count else round(MOST_TREES * np.sqrt(HAPLOTYPES_FOR_MOST / haplotypes))
+    return int(np.clip(wanted, FEWEST_TREES, MOST_TREES))
 
 
 class Forest(Generator[ForestOptions]):
@@ -39,17 +46,22 @@ class Forest(Generator[ForestOptions]):
         cls, data: TrainingData, options: ForestOptions, seed: int, checkpoint: Path | None = None
     ) -> Self:
         rng = np.random.default_rng(seed)
-        sites = _generated_sites(data.alleles, options.min_count)
+        min_count = options.min_count
+        if min_count is None:
+            min_count = int(np.clip(data.alleles.columns // HAPLOTYPES_PER_MIN_COUNT, 1, MIN_COUNT))
+        sites = draw_site_list(data.alleles, min_count, rng)
+        if not len(sites):
+            log.warning("no site is common enough for min_count %d", min_count)
+            return cls(options, {"sites": sites})
         alleles = data.alleles[sites]
         labels, populations = np.unique(data.populations, return_inverse=True)
-        classes, features = learn_ancestry(alleles, populations, options.min_count // 2, rng)
-        share = np.sqrt(HAPLOTYPES_FOR_MOST / alleles.columns)
-        count = options.trees or int(np.clip(round(MOST_TREES * share), FEWEST_TREES, MOST_TREES))
+        classes, features = learn_ancestry(alleles, populations, min_count // 2, rng)
+        count = options.trees or _tree_count(alleles.columns, min_count)
         log.info("%d ancestry classes; growing %d trees a site", len(features), count)
         places = data.chromosomes[sites], data.centimorgans[sites]
-        trees = grow_trees(alleles, *places, count, options.min_count, rng)
+        trees = grow_trees(alleles, *places, count, min_count, rng)
         log.info("%s splits; fitting the effects of ancestry", f"{len(trees.node):,}")
-        trees, effects = calibrate(trees, alleles, classes, features, rng)
+        trees, effects = calibrate(trees, alleles, classes, features, min_count, rng)
         people = np.zeros((len(labels), len(features)), np.int64)
         np.add.at(people, (populations, classes), 1)
         arrays = {
@@ -62,6 +74,8 @@ class Forest(Generator[ForestOptions]):
         return cls(options, arrays | trees._asdict())
 
     def sample(self, people: int, seed: int) -> Sample:
+        if not len(self.arrays["sites"]):
+            return self.sample_populations(np.full(people, ""), seed)
         sizes = self.arrays["people"].sum(axis=1)
         labels = np.random.default_rng(seed).choice(
             self.arrays["labels"], people, p=sizes / sizes.sum()
@@ -69,6 +83,8 @@ class Forest(Generator[ForestOptions]):
         return self.sample_populations(labels, seed + 1)
 
     def sample_populations(self, populations: Array, seed: int) -> Sample:
+        if not len(self.arrays["sites"]):
+            return Sample(BitMatrix.pack(np.zeros((0, 2 * len(populations)))), self.arrays["sites"])
         rng = np.random.default_rng(seed)
         classes = np.empty(len(populations), np.int64)
         for label in np.unique(populations):
@@ -84,8 +100,11 @@ class Forest(Generator[ForestOptions]):
         alleles = BitMatrix(np.concatenate(words, axis=1), 2 * len(classes))
         return Sample(alleles, self.arrays["sites"], populations)
 
-    def log_likelihood(self, alleles: BitMatrix) -> Floats:
-        """Of each haplotype (column) at the generated sites, summed exactly over ancestry."""
+    def log_likelihood(self, alleles: BitMatrix, populations: Array | None = None) -> Floats:
+        """Of each haplotype (column) at the generated sites, summed exactly over ancestry.
+
+        With `populations`, it is given each haplotype's label, where the model knows that label.
+        """
         words = alleles[self.arrays["sites"]].words
         # Few enough haplotypes at a time that their sums over classes stay in the cache.
         parts = np.array_split(words, -(-words.shape[1] // 4), axis=1)
@@ -93,18 +112,20 @@ class Forest(Generator[ForestOptions]):
             lambda part: walk.log_likelihoods(*self._parameters(), np.ascontiguousarray(part)),
             parts,
         )
-        sizes = self.arrays["people"].sum(axis=0)
-        joint = np.concatenate(by_class)[: alleles.columns] + np.log(sizes / sizes.sum())
+        people = self.arrays["people"]
+        priors = people.sum(axis=0, keepdims=True) / people.sum()
+        if populations is not None:
+            # One person's worth of everyone keeps each class possible.
+            priors = priors + (populations[:, None] == self.arrays["labels"]) @ people
+        joint = np.concatenate(by_class)[: alleles.columns] + np.log(
+            priors / priors.sum(axis=1)[:, None]
+        )
         return np.logaddexp.reduce(joint, axis=1)
+
+    @property
+    def reason_to_withhold(self) -> str | None:
+        return "the open forest is known to leak" if self.options.min_count == 0 else None
 
     def _parameters(self) -> tuple[Trees, Floats, Floats]:
         trees = Trees(*(self.arrays[name] for name in Trees._fields))
         return trees, self.arrays["features"], self.arrays["effects"]
-
-
-def _generated_sites(alleles: BitMatrix, min_count: int) -> Integers:
-    counts = alleles.row_sums()
-    sites = np.flatnonzero(np.minimum(counts, alleles.columns - counts) >= min_count)
-    if not len(sites):
-        raise InputError(f"No site has min_count ({min_count}) copies of each allele. Lower it.")
-    return sites

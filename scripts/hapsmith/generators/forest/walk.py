@@ -12,7 +12,7 @@ from hapsmith.generators.forest.trees import Trees
 
 MAX_LOG_ODDS = 8.0
 # Where the trees leave little to chance, ancestry could act only by breaking haplotypes.
-LEAST_RIDGE, MOST_RIDGE = 0.5, 70.0
+LEAST_RIDGE, MOST_RIDGE = 0.5, 120.0
 INTERCEPT_RIDGE = 0.1
 NEWTON_STEPS, LONGEST_STEP, TOLERANCE = 8, 1.5, 0.05
 # A product of this many terms, each within exp(MAX_LOG_ODDS) of 1, fits in a float64.
@@ -120,6 +120,7 @@ def fit_effects(
     moments: Floats,
     weights: Floats,
     classes: Integers,
+    drift: float,
     rng: np.random.Generator,
 ) -> tuple[Floats, Words]:
     """Effects (sites x features) that reproduce the cohort's `moments`, and the haplotypes made.
@@ -128,6 +129,9 @@ def fit_effects(
     simulated cohort in which each haplotype counts for its class's weight. It is generated as the
     fit goes along, so each site makes good what the earlier ones missed. Fitted to the real
     haplotypes instead, the effects come out too small, and long-range LD is lost.
+
+    `drift` moves each site's frequency at random, by that many sampling errors but about one
+    unit of log odds at most.
     """
     alleles = np.zeros((len(moments), -(-len(classes) // WORD)), np.uint64)
     members, chances = _workspace(trees, alleles.shape[1])
@@ -139,7 +143,12 @@ def fit_effects(
         frequency = moments[site, 0] / total
         variance = max(frequency * (1 - frequency) * total, 0.01)
         effects[site] = _solve_site(chances, borders, features, moments[site], weights, variance)
-        _draw(chances, _odds_factors(features, effects[site]), classes, rng, alleles[site])
+        factors = _odds_factors(features, effects[site])
+        _draw(chances, factors, classes, rng, alleles[site])
+        # Added after the draw, so that later sites do not make the drift good.
+        information = (weights * _class_sums(chances, borders, factors)[1]).sum()
+        if drift:
+            effects[site, 0] += rng.normal(0, drift / np.sqrt(information + drift**2))
     return effects, alleles
 
 

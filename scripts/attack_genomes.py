@@ -1,0 +1,28 @@
+"""Attack exactly what one model would release."""
+
+import numpy as np
+
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.sheets import read_people_list, read_site_list
+from hapsmith.generators.forest.model import Forest
+from hapsmith.pipeline.job import running
+from hapsmith.privacy.audit import Roles, audit_privacy
+from hapsmith.privacy.publishable import publishable
+
+snakemake: object
+
+with running(snakemake) as job:
+    roles = Roles(*(Cohort.load(job.input[name]) for name in ("train", "validation", "test")))
+    if job.params["external"]:
+        declared = job.input.get("training_samples")
+        known = set(roles.members.people["sample"])
+        roles = roles.as_declared(read_people_list(declared, known) if declared else None)
+    genomes = Cohort.load(job.input["artificial"])
+    if not job.params["control"]:
+        public = read_site_list(job.input["public_sites"]) if "public_sites" in job.input else set()
+        genomes = publishable(
+            genomes, roles.members, public, np.random.default_rng(job.seed("sites"))
+        )
+    genomes.save(job.output["candidate"])
+    forest = Forest.load(job.input["open_forest"])
+    job.write_tables(audit_privacy(genomes, roles, forest, job.seed("attacks")))

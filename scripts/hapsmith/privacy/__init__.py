@@ -1,0 +1,1 @@
+"""Attacks on what would be released, and the decision whether to release it."""

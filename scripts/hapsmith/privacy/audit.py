@@ -1,0 +1,90 @@
+"""Attack one model's release."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hapsmith.bits import BitMatrix
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.generators.forest.model import Forest
+from hapsmith.privacy.copies import count_copies
+from hapsmith.privacy.membership import attack_membership
+from hapsmith.privacy.publishable import public_labels
+from hapsmith.privacy.scene import Scene
+from hapsmith.privacy.usefulness import usefulness
+
+MAX_TARGETS = 5000
+FEWEST_TO_ATTACK = 2
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The people whom a model learned from, the attacker's own, and those it never saw."""
+
+    members: Cohort
+    panel: Cohort
+    others: Cohort
+    doubt: str = ""
+    """Why no attack on these people could clear the model."""
+
+    def as_declared(self, samples: Collection[str] | None) -> Self:
+        """For another tool's model, which was trained on `samples`."""
+        if samples is None:
+            return replace(self, doubt="its training people are not declared in training_samples")
+        known = join_people(self.members, self.panel)
+        declared = known.people["sample"].isin(samples).to_numpy()
+        if self.others.people["sample"].isin(samples).any():
+            return replace(self, doubt="it was trained on test people")
+        if declared.sum() < max(len(set(samples)), FEWEST_TO_ATTACK):
+            return replace(self, doubt="it was trained on people who are not in the cohort")
+        return replace(
+            self, members=known.take_people(declared), panel=known.take_people(~declared)
+        )
+
+
+def join_people(first: Cohort, second: Cohort) -> Cohort:
+    alleles = BitMatrix.stack([first.alleles.transpose(), second.alleles.transpose()]).transpose()
+    return Cohort(first.sites, pd.concat([first.people, second.people], ignore_index=True), alleles)
+
+
+def audit_privacy(
+    release: Cohort, roles: Roles, donors_forest: Forest, seed: int
+) -> dict[str, pd.DataFrame]:
+    """The tables `attacks`, `copies` and `exposure`. The first two need something to attack with."""
+    facts: dict[str, object] = {
+        **{"sites": len(release.sites), "people": len(release.people)},
+        **{"panel": len(roles.panel.people), "doubt": roles.doubt},
+        **dict.fromkeys(("usefulness", "usefulness_low", "usefulness_high"), np.nan),
+    }
+    if not len(release.sites) or len(roles.panel.people) < FEWEST_TO_ATTACK:
+        return {"exposure": pd.DataFrame([facts])}
+    rng = np.random.default_rng(seed)
+    members, others = (
+        cohort.take_people(rng.permutation(len(cohort.people))[:MAX_TARGETS])
+        for cohort in (roles.members, roles.others)
+    )
+    panel, targets = (
+        _labelled_as_released(c, roles.members) for c in (roles.panel, join_people(members, others))
+    )
+    scene = Scene(release, panel, targets, seed)
+    attacks = attack_membership(scene, np.arange(len(targets.people)) < len(members.people))
+    held_out = join_people(roles.others, roles.panel)
+    real = (cohort.alleles[scene.released_sites] for cohort in (roles.members, held_out))
+    worth = usefulness(scene, roles.members.alleles, donors_forest)
+    facts |= dict(zip(("usefulness", "usefulness_low", "usefulness_high"), worth, strict=True))
+    return {
+        "attacks": attacks,
+        "copies": count_copies(release.alleles, *real),
+        "exposure": pd.DataFrame([facts]),
+    }
+
+
+def _labelled_as_released(cohort: Cohort, donors: Cohort) -> Cohort:
+    """The attacker knows each person's label in the release's terms."""
+    return replace(
+        cohort,
+        people=cohort.people.assign(released_label=public_labels(cohort.people, donors.people)),
+    )

@@ -1,0 +1,44 @@
+"""Artificial people who are copies or relatives of a donor. Every pair is compared."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import fisher_exact
+
+from hapsmith.arrays import Flags
+from hapsmith.bits import BitMatrix, nearest_distances
+from hapsmith.cohort.kinship import dosage_planes, kinship_sites, kinships, relative_threshold
+
+# A near copy lies within this share of a held-out person's usual distance from the nearest donor.
+NEAR = 0.5
+
+
+def count_copies(release: BitMatrix, donors: BitMatrix, held_out: BitMatrix) -> pd.DataFrame:
+    """Each kind of likeness among artificial and held-out people, and the chance of that excess."""
+    found: dict[str, tuple[Flags, Flags]] = {}
+    for unit, as_rows in (("people", dosage_planes), ("haplotypes", BitMatrix.transpose)):
+        originals = as_rows(donors)
+        ours, real = (
+            nearest_distances(as_rows(alleles), originals) for alleles in (release, held_out)
+        )
+        found[f"exact copies of {unit}"] = ours == 0, real == 0
+        near = NEAR * np.median(real)
+        found[f"near copies of {unit}"] = ours <= near, real <= near
+    sites = kinship_sites(donors)
+    originals = dosage_planes(donors[sites])
+    if threshold := relative_threshold(originals):
+
+        def related(alleles: BitMatrix) -> Flags:
+            blocks = kinships(dosage_planes(alleles[sites]), originals)
+            return np.concatenate([block.max(axis=1) > threshold for _, block in blocks])
+
+        found["relatives"] = related(release), related(held_out)
+    return pd.DataFrame(_row(likeness, *flags) for likeness, flags in found.items())
+
+
+def _row(likeness: str, ours: Flags, real: Flags) -> dict[str, object]:
+    table = [[flags.sum(), (~flags).sum()] for flags in (ours, real)]
+    return {
+        **{"likeness": likeness, "count": ours.sum(), "of": len(ours)},
+        **{"real_count": real.sum(), "real_of": len(real)},
+        "p_value": fisher_exact(table, alternative="greater").pvalue,
+    }

@@ -1,0 +1,85 @@
+"""Membership attacks on haplotypes. Each sets what it finds in the release against the panel."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hapsmith.arrays import Floats, Integers
+from hapsmith.bits import BitMatrix, kernel, nearest_distances, prange
+from hapsmith.cohort.kinship import dosage_planes
+from hapsmith.privacy.scene import Scene, per_person
+
+PIECES_PER_CHUNK = 64
+WINDOW_DOUBLINGS = 5
+
+
+def nearest_neighbour(scene: Scene) -> Floats:
+    """The distance to the nearest person, and to the nearest haplotypes."""
+    people = [dosage_planes(alleles) for alleles in scene.shared]
+    haplotypes = [alleles.transpose() for alleles in scene.shared]
+
+    def closeness(release: BitMatrix, panel: BitMatrix, targets: BitMatrix) -> Floats:
+        ours, theirs = (nearest_distances(targets, others) for others in (release, panel))
+        return np.log((theirs + 1) / (ours + 1))
+
+    return closeness(*people) + per_person(closeness(*haplotypes)) / 2
+
+
+def shared_segments(scene: Scene) -> Floats:
+    """The longest exact match that ends in each chunk of 2,048 sites, summed over chunks."""
+    release, panel, targets = (_pieces(alleles, np.uint32) for alleles in scene.shared)
+    ours, theirs = (_longest_matches(targets, others) for others in (release, panel))
+    return per_person(np.log((ours + 1) / (theirs + 1)).sum(axis=1))
+
+
+def haplotype_counts(scene: Scene) -> Floats:
+    """How much commoner a target's exact haplotype is, in windows of 16 to 256 sites."""
+    release, panel, _ = scene.shared
+    windows = np.hstack([_pieces(alleles, np.uint16) for alleles in scene.shared]).astype(np.int64)
+    borders = [release.columns, release.columns + panel.columns]
+    scores = np.zeros(windows.shape[1] - borders[1])
+    for _ in range(WINDOW_DOUBLINGS):
+        for window in windows:
+            window[:] = np.unique(window, return_inverse=True)[1]
+            *known, asked = np.split(window, borders)
+            ours, theirs = (
+                np.bincount(ids, minlength=len(window))[asked] / len(ids) for ids in known
+            )
+            scores += np.log((ours + 1 / panel.columns) / (theirs + 1 / panel.columns))
+        # Each window joins its neighbour; one left over at the end joins the first.
+        windows = windows[::2] * windows.shape[1] + np.roll(windows, -1, axis=0)[::2]
+    return per_person(scores)
+
+
+def density_ratio(scene: Scene) -> Floats:
+    """The log-likelihood under an open forest fitted to the release, less that for the panel."""
+    targets = scene.shared[2]
+    panel = scene.panel.take_sites(scene.released_sites)
+    labelled = (scene.release.people["population"] != "").any()
+    known = panel.people["released_label"] if labelled else ""
+    panel = replace(panel, people=panel.people.assign(population=known))
+    labels = scene.targets.people["released_label"].to_numpy(str).repeat(2)
+    forests = scene.release_forest, scene.fit_forest(panel)
+    ours, theirs = (forest.log_likelihood(targets, labels) for forest in forests)
+    return per_person(ours - theirs)
+
+
+def _pieces(alleles: BitMatrix, width: type[np.unsignedinteger]) -> Integers:
+    """Pieces x haplotypes: each run of 16 or 32 sites as one number."""
+    pieces = alleles.transpose().words.view(width)
+    return np.ascontiguousarray(pieces[:, : -(-alleles.rows // np.iinfo(width).bits)].T)
+
+
+@kernel(parallel=True)
+def _longest_matches(targets: Integers, others: Integers) -> Integers:
+    longest = np.zeros((targets.shape[1], -(-len(targets) // PIECES_PER_CHUNK)), np.int32)
+    for target in prange(targets.shape[1]):
+        runs = np.zeros(others.shape[1], np.int32)
+        for piece in range(len(targets)):
+            own, theirs, best = targets[piece, target], others[piece], np.int32(0)
+            for other in range(len(runs)):
+                runs[other] = runs[other] + 1 if theirs[other] == own else 0
+                best = max(best, runs[other])
+            chunk = piece // PIECES_PER_CHUNK
+            longest[target, chunk] = max(longest[target, chunk], best)
+    return longest

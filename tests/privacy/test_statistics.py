@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from hapsmith.bits import BitMatrix
+from hapsmith.cohort.kinship import dosage_planes, join_relatives, kinships
+from hapsmith.privacy import haplotype_attacks, roc
+from hapsmith.privacy.membership import combine, standardise
+from making import cohort_of, structured_alleles
+
+
+def test_auc_is_the_share_of_pairs_won():
+    scores, members = np.random.default_rng(0).integers(0, 6, 50), np.arange(50) < 30
+    wins = np.sign(scores[members][:, None] - scores[~members]).mean() / 2 + 0.5
+    assert roc.auc(scores, members, np.arange(50))[0] == pytest.approx(wins)
+
+
+@pytest.mark.parametrize(("ours", "theirs", "shift"), [(900, 400, 0.35), (30, 10, 0), (12, 4, 2)])
+def test_intervals_cover_the_true_auc_and_rate(ours, theirs, shift):
+    members, covered = np.arange(ours + theirs) < ours, []
+    true_auc, true_rate = (
+        stats.norm.cdf(shift / np.sqrt(2)),
+        stats.norm.sf(stats.norm.isf(0.01) - shift),
+    )
+    for seed in range(200):
+        scores = np.random.default_rng(seed).normal(shift * members)
+        low, high = roc.auc_bounds(
+            *roc.auc(scores, members, np.arange(len(members))), ours, theirs, 0.025
+        )
+        _, rate_low, rate_high = roc.true_positive_rate(scores, members)
+        covered.append([low <= true_auc <= high, rate_low <= true_rate <= rate_high])
+    assert np.mean(covered, axis=0).min() >= 0.92
+
+
+def test_twins_count_as_one_draw():
+    scores, members = np.random.default_rng(0).normal(size=200), np.arange(200) < 100
+    twice = roc.auc(scores.repeat(2), members.repeat(2), np.arange(200).repeat(2))
+    assert twice == pytest.approx(roc.auc(scores, members, np.arange(200)))
+
+
+def test_standardising_uncovers_a_leak_that_ancestry_hides_and_combining_adds_evidence():
+    rng = np.random.default_rng(0)
+    members, groups, families = rng.random(3000) < 0.7, rng.integers(0, 5, 3000), np.arange(3000)
+    raw = rng.normal(size=(3000, 4)) + 0.5 * members[:, None] + 10 * groups[:, None]
+    scores = standardise(raw, groups, np.empty((3000, 0)))
+    found = [
+        roc.auc(s, members, families)[0]
+        for s in (raw[:, 0], scores[:, 0], combine(scores, members, families, rng))
+    ]
+    assert found == pytest.approx(
+        [0.53, *stats.norm.cdf(np.array([0.5, 1]) / np.sqrt(2))], abs=0.025
+    )
+
+
+def test_longest_matches_match_a_plain_search():
+    rng = np.random.default_rng(0)
+    targets, others = rng.integers(0, 2, (2, 40, 5), dtype=np.uint32)
+    equal = ["".join(map(str, 1 * (t == o))) for t in targets.T for o in others.T]
+    expected = np.reshape([max(map(len, text.split("0"))) for text in equal], (5, 5)).max(axis=1)
+    assert haplotype_attacks._longest_matches(targets, others)[:, 0].tolist() == expected.tolist()
+
+
+def test_kinship_is_kings_formula():
+    alleles = structured_alleles(9, 150)
+    genotypes = (alleles[:, ::2] + alleles[:, 1::2]).T.astype(int)
+    heterozygotes = (genotypes == 1).sum(axis=1)
+    squares = ((genotypes[:, None] - genotypes[None]) ** 2).sum(axis=2)
+    planes = dosage_planes(BitMatrix.pack(alleles))
+    expected = 0.5 - squares / (4 * np.minimum.outer(heterozygotes, heterozygotes))
+    np.testing.assert_allclose(next(kinships(planes, planes))[1], expected, atol=1e-6)
+
+
+def test_undeclared_relatives_are_joined_where_there_are_sites_enough():
+    alleles = structured_alleles(150, 6000)
+    alleles[:, 6] = np.where(np.arange(6000) % 2, alleles[:, 0], alleles[:, 1])  # p3 is p0's child.
+    alleles[:, 20:22] = alleles[:, 2:4]  # p10 is p1's twin.
+    cohort = cohort_of(alleles)
+    cohort.people.loc[[3, 50], "family"] = "declared"
+    families = join_relatives(cohort)
+    assert families[families != cohort.people["sample"]].to_dict() == {3: "p0", 10: "p1", 50: "p0"}
+    assert join_relatives(cohort.take_sites(slice(60))) is None

@@ -1,0 +1,62 @@
+rule attack_genomes:
+    """Attack exactly what a model would release."""
+    input:
+        unpack(lambda wildcards: files_in(options_of(wildcards), ("training_samples",))),
+        **files_in(plan.config["release"], ("public_sites",)),
+        **SETS,
+        artificial=GENOMES["store"],
+        open_forest=collect(rules.fit_model.output.model, model=plan.open_forest)[0],
+        seed=SEED,
+    output:
+        candidate=directory(f"{RESULTS}/candidates/{{model}}"),
+        tables=directory(f"{RESULTS}/tables/privacy/{{model}}"),
+    log:
+        log_of("attack_genomes/{model}"),
+    benchmark:
+        benchmark_of("attack_genomes/{model}")
+    wildcard_constraints:
+        model=any_of(list(plan.models)),
+    conda:
+        ENVIRONMENT
+    threads: max(1, workflow.cores // 2)
+    resources:
+        mem_mb=memory(3000),
+    params:
+        external=lambda wildcards: wildcards.model in plan.external,
+        control=lambda wildcards: wildcards.model in (plan.open_forest, plan.copy),
+        code=fingerprint("attack_genomes", "privacy"),
+    script:
+        "../../scripts/attack_genomes.py"
+
+
+rule decide_release:
+    """Judge every model, and release the most useful one that passed."""
+    input:
+        tables=[
+            *collect(rules.attack_genomes.output.tables, model=plan.models),
+            *collect(rules.fit_model.output.tables, model=plan.trained),
+        ],
+        candidates=collect(rules.attack_genomes.output.candidate, model=plan.models),
+        metrics=rules.collect_metrics.output.metrics,
+    output:
+        release=directory(f"{RESULTS}/release"),
+        decision=report(
+            DECISION,
+            caption="../report/decision.rst",
+            category="Summary",
+            labels={"table": "Release decision"},
+        ),
+    log:
+        log_of("decide_release"),
+    benchmark:
+        benchmark_of("decide_release")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(2000),
+    params:
+        plan=lambda wildcards: plan.for_release(),
+        code=fingerprint("decide_release", "privacy"),
+    script:
+        "../../scripts/decide_release.py"
