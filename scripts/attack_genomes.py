@@ -1,9 +1,12 @@
 """Attack exactly what one model would release."""
 
+import logging
+
 import numpy as np
 
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.sheets import read_people_list, read_site_list
+from hapsmith.cohort.split import SETS
 from hapsmith.generators.forest.model import Forest
 from hapsmith.pipeline.job import running
 from hapsmith.privacy.audit import Roles, audit_privacy
@@ -12,7 +15,9 @@ from hapsmith.privacy.publishable import publishable
 snakemake: object
 
 with running(snakemake) as job:
-    roles = Roles(*(Cohort.load(job.input[name]) for name in ("train", "validation", "test")))
+    logging.getLogger("hapsmith.generators").setLevel(logging.WARNING)
+    train, validation, test = (Cohort.load(job.input[name]) for name in SETS)
+    roles = Roles(members=train, panel=validation, others=test)
     if job.params["external"]:
         declared = job.input.get("training_samples")
         known = set(roles.members.people["sample"])

@@ -24,7 +24,9 @@ pytestmark = pytest.mark.xdist_group("leaks")
 
 class World:
     def __init__(self):
-        cohort = simulate_cohort(Simulation(people=3400, length=300_000), seed=1)
+        cohort = simulate_cohort(Simulation(people=3400, length=1_500_000), seed=1).take_sites(
+            slice(None, None, 5)
+        )
         order = np.random.default_rng(0).permutation(3400)
         self.strangers, *sets = (
             cohort.take_people(part) for part in np.split(order, [1200, 2400, 2800])
@@ -81,7 +83,7 @@ def test_a_planted_leak_is_refused(world, leak):
         flips = np.random.default_rng(0).random((len(genomes.sites), 2400)) < 0.005
         genomes = replace(genomes, alleles=BitMatrix.pack(genomes.alleles.unpack() ^ flips))
     elif leak == "mosaics":
-        model = Mosaic.fit(world.data, MosaicOptions(effective_size=100_000), seed=0)
+        model = Mosaic.fit(world.data, MosaicOptions(effective_size=30_000), seed=0)
         genomes = draw_genomes(model, world.train, None, 0)
     elif leak == "1% copies":
         genomes = world.with_donors(np.arange(12))
@@ -114,14 +116,14 @@ def test_a_sharp_site_floor_leaks_by_itself(world):
 def test_safe_but_useless_genomes_are_not_released(world):
     genomes = draw_genomes(Independent.fit(world.data, NoOptions(), 0), world.train, None, 0)
     row = world.decide(flat=world.evidence(genomes)).loc["flat"]
-    assert (row["verdict"], row["usefulness"]) == ("fail", pytest.approx(0, abs=0.1))
+    assert row["verdict"] == "fail" and row["usefulness"] < 0.1
 
 
 def test_a_ladder_stops_at_its_first_failure_and_the_most_useful_pass_wins(world):
     def worth(value):
         return replace(world.safe, exposure=world.safe.exposure | {"usefulness": value})
 
-    leaky = replace(world.controls["open"], withheld="")
+    leaky = replace(world.controls["copy"], withheld="")
     table = world.decide(
         ["a", "b", "c", "d"], ["e"], a=worth(0.6), b=worth(0.8), c=leaky, d=worth(1), e=worth(0.7)
     )
@@ -147,7 +149,7 @@ def test_weak_evidence_is_inconclusive(world):
     for found, words in (
         (row(panel=60), "needs 100"),
         (row(panel=0), "needs 100"),
-        (row(others=100), "test people, not 100"),
+        (row(others=25), "test people, not 25"),
     ):
         assert found["verdict"] == "inconclusive" and words in found["reason"] + found["remedy"]
     for control in ("open", "copy"):

@@ -40,15 +40,19 @@ def test_twins_count_as_one_draw():
 
 def test_standardising_uncovers_a_leak_that_ancestry_hides_and_combining_adds_evidence():
     rng = np.random.default_rng(0)
-    members, groups, families = rng.random(3000) < 0.7, rng.integers(0, 5, 3000), np.arange(3000)
-    raw = rng.normal(size=(3000, 4)) + 0.5 * members[:, None] + 10 * groups[:, None]
-    scores = standardise(raw, groups, np.empty((3000, 0)))
+    members, groups, families = (
+        rng.random(20_000) < 0.7,
+        rng.integers(0, 5, 20_000),
+        np.arange(20_000),
+    )
+    raw = rng.normal(size=(20_000, 4)) + 0.5 * members[:, None] + 10 * groups[:, None]
+    scores = standardise(raw, groups, np.empty((20_000, 0)))
     found = [
         roc.auc(s, members, families)[0]
         for s in (raw[:, 0], scores[:, 0], combine(scores, members, families, rng))
     ]
     assert found == pytest.approx(
-        [0.53, *stats.norm.cdf(np.array([0.5, 1]) / np.sqrt(2))], abs=0.025
+        [0.53, *stats.norm.cdf(np.array([0.5, 1]) / np.sqrt(2))], abs=0.015
     )
 
 

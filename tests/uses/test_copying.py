@@ -9,7 +9,7 @@ from hapsmith.uses.copying import ERROR, SWITCHES_PER_CM, impute, squared_correl
 
 
 def by_matrices(panel, target, typed, gaps, hidden):
-    """The chance of a 1 at `hidden`, as a ratio of two likelihoods from full transition matrices."""
+    """The chance of a 1 at `hidden`, from two likelihoods with full transition matrices."""
     likelihoods, donors = [], panel.shape[1]
     for allele in (0, 1):
         weights = np.ones(donors)

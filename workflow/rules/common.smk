@@ -61,9 +61,12 @@ def options_of(wildcards):
 
 
 def fitting_threads(wildcards):
-    """The forest uses every core. The GAN uses one, and the RBM leaves it that one."""
+    """Only the open forest needs every core. The GAN uses one, and the RBM leaves it that one."""
+    if kind_of(wildcards) == "forest":
+        is_open = options_of(wildcards)["min_count"] == 0
+        return workflow.cores if is_open else max(1, workflow.cores // 2)
     if kind_of(wildcards) != "rbm":
-        return workflow.cores if kind_of(wildcards) == "forest" else 1
+        return 1
     return max(1, min(4, workflow.cores - len(plan.of_kind("gan"))))
 
 

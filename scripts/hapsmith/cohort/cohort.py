@@ -14,6 +14,7 @@ from hapsmith.errors import InputError
 
 ALL = slice(None)
 MISSING = -1
+SITE_TYPES = {"chrom": str, "pos": int, "id": str, "ref": str, "alt": str, "cm": float}
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ class Cohort:
         people = pd.DataFrame(facts["people"], dtype=str)
         missing = BitMatrix(arrays["missing"], len(people)) if "missing" in arrays else None
         alleles = BitMatrix(arrays["alleles"], 2 * len(people))
-        return cls(pd.DataFrame(facts["sites"]), people, alleles, missing, facts["unphased"])
+        sites = pd.DataFrame(facts["sites"]).astype(SITE_TYPES)
+        return cls(sites, people, alleles, missing, facts["unphased"])
 
 
 def unlabelled_people(samples: list[str] | Array) -> pd.DataFrame:

@@ -41,7 +41,7 @@ def read_sheet(path: Path) -> pd.DataFrame:
         ("repeats a sample with other values", sheet["sample"].duplicated()),
     ):
         if faulty.any():
-            line = int(faulty.idxmax())
+            line = sheet.index[faulty][0]
             raise InputError(f"{path}, line {line} {problem}: {' '.join(table.loc[line]).strip()}")
     for column in ("population", "super_population", "family"):
         sheet[column] = _one_spelling(sheet[column])

@@ -106,7 +106,7 @@ def numbers(
     values = pd.to_numeric(cells, errors="coerce").astype(float)
     bad = ~values.abs().lt(np.inf) | (whole & (values % 1 != 0))
     if bad.any():
-        line = bad.idxmax()
+        line = cells.index[bad][0]
         form = "a whole number, in plain digits" if whole else "a number with a decimal point"
         raise InputError(f"{path}, line {line}: the {what} {cells[line]!r} must be {form}.")
     return values

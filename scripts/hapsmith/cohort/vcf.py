@@ -131,7 +131,7 @@ def _broken_record(path: Path, last: Record | None) -> InputError:
     try:
         with pysam.BGZFile(str(path), "rb", index=None) as lines:
             starts = (line.decode(errors="replace").split("\t", 2)[:2] for line in lines)
-            if previous in starts and len(broken := next(starts, [])) == 2:
+            if previous in starts and len(broken := next(starts, [""])) == 2:
                 place = f"at {':'.join(broken)}"
     except OSError:
         pass

@@ -1,4 +1,4 @@
-"""Membership attacks on single sites. Each gives a score for each target: higher suggests a member."""
+"""Membership attacks on single sites. Each scores every target: higher suggests a member."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def _frequencies(alleles: BitMatrix) -> Floats:
 
 
 def homer(scene: Scene) -> Floats:
-    """Homer et al. 2008, as a likelihood ratio between the release's frequencies and the panel's."""
+    """Homer et al. 2008, as a likelihood ratio of the release's frequencies to the panel's."""
     release, panel, targets = scene.shared
     ours, theirs = _frequencies(release), _frequencies(panel)
     return weighted_sums(targets, np.log(ours / (1 - ours)) - np.log(theirs / (1 - theirs)))
@@ -49,14 +49,14 @@ def rare_alleles(scene: Scene) -> Floats:
 
 
 def site_list(scene: Scene) -> Floats:
-    """Whether the sites of a target's minor alleles are listed more often than the panel suggests."""
+    """Whether the sites of a target's minor alleles are listed more than the panel suggests."""
     listed = np.zeros(scene.panel.alleles.rows)
     listed[scene.released_sites] = 1
     return _surprise(scene, listed, np.ones(len(listed), bool))
 
 
 def _surprise(scene: Scene, outcomes: Floats, used: np.ndarray) -> Floats:
-    """A z-score of the outcomes at a target's minor alleles, given each site's count in the panel."""
+    """A z-score of the outcomes at a target's minor alleles, given their counts in the panel."""
     counts = minor_counts(scene.panel.alleles)
     bins = np.unique(np.round(4 * np.log(counts + 1)), return_inverse=True)[1]
     expected = (np.bincount(bins, outcomes) / np.bincount(bins))[bins]

@@ -53,10 +53,12 @@ def join_people(first: Cohort, second: Cohort) -> Cohort:
 def audit_privacy(
     release: Cohort, roles: Roles, donors_forest: Forest, seed: int
 ) -> dict[str, pd.DataFrame]:
-    """The tables `attacks`, `copies` and `exposure`. The first two need something to attack with."""
+    """The tables `attacks`, `copies` and `exposure`. The first two need sites and a panel."""
     facts: dict[str, object] = {
-        **{"sites": len(release.sites), "people": len(release.people)},
-        **{"panel": len(roles.panel.people), "doubt": roles.doubt},
+        "sites": len(release.sites),
+        "people": len(release.people),
+        "panel": len(roles.panel.people),
+        "doubt": roles.doubt,
         **dict.fromkeys(("usefulness", "usefulness_low", "usefulness_high"), np.nan),
     }
     if not len(release.sites) or len(roles.panel.people) < FEWEST_TO_ATTACK:

@@ -38,7 +38,10 @@ def count_copies(release: BitMatrix, donors: BitMatrix, held_out: BitMatrix) -> 
 def _row(likeness: str, ours: Flags, real: Flags) -> dict[str, object]:
     table = [[flags.sum(), (~flags).sum()] for flags in (ours, real)]
     return {
-        **{"likeness": likeness, "count": ours.sum(), "of": len(ours)},
-        **{"real_count": real.sum(), "real_of": len(real)},
+        "likeness": likeness,
+        "count": ours.sum(),
+        "of": len(ours),
+        "real_count": real.sum(),
+        "real_of": len(real),
         "p_value": fisher_exact(table, alternative="greater").pvalue,
     }

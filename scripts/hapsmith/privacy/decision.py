@@ -16,6 +16,7 @@ MIN_USEFULNESS = 0.5
 MIN_PANEL = 100
 MIN_COPY_AUC = 0.9
 TAIL = 0.05
+CONTROL_TAIL = 0.001
 EVERYONE = "everyone"
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
@@ -102,7 +103,7 @@ def _blindness(open_forest: Evidence, copy: Evidence) -> Verdict | None:
     """Whether the attacks miss the two releases that are known to leak."""
     if copy.overall.empty or copy.overall["auc"].max() < MIN_COPY_AUC:
         missed = "a plain copy of the training people"
-    elif open_forest.overall.empty or open_forest.overall["auc_low"].max() <= 0.5:
+    elif not any(_bounds(a, CONTROL_TAIL)[0] > 0.5 for a in open_forest.overall.to_dict("records")):
         missed = "the open forest, which is known to leak"
     else:
         return None
@@ -115,7 +116,7 @@ def _uselessness(found: Evidence) -> Verdict | None:
         return Verdict(FAIL, "No site has carriers enough to be released.", "Use a larger cohort.")
     if (worth := found.exposure["usefulness"]) < MIN_USEFULNESS:
         reason = f"Its usefulness is {worth:.2f}, under the floor of {MIN_USEFULNESS}."
-        return Verdict(FAIL, reason, "Lower a forest's min_count, or train a network for longer.")
+        return Verdict(FAIL, reason, "Use a lower min_count, more updates or a larger cohort.")
     return None
 
 
@@ -148,7 +149,7 @@ def _leak(found: Evidence) -> str | None:
     """A significant excess. Groups share the error rate with the others of their level."""
     excess = found.copies[found.copies["p_value"] < TAIL / 2]
     if len(excess):
-        row = excess.loc[excess["p_value"].idxmin()]
+        row = excess.nsmallest(1, "p_value").iloc[0]
         return (
             f"It has too many {row['likeness']}: {row['count']:,} of {row['of']:,}, against "
             f"{row['real_count']:,} of {row['real_of']:,} among held-out people."
@@ -159,9 +160,10 @@ def _leak(found: Evidence) -> str | None:
             if attack["auc"] > MAX_AUC and _bounds(attack, tail)[0] > MAX_AUC:
                 whom = "donors" if level == EVERYONE else f"the donors of {attack['group']}"
                 return f"The {attack['attack']} attack finds {whom} with AUC {attack['auc']:.3f}."
-    worst = found.overall.loc[found.overall["tpr_low"].idxmax()]
+    worst = found.overall.nlargest(1, "tpr_low").iloc[0]
     if worst["tpr_low"] > MAX_TRUE_POSITIVE_RATE:
-        return f"The {worst['attack']} attack finds {worst['tpr']:.1%} of donors at 1% false positives."
+        share = f"{worst['tpr']:.1%} of donors at 1% false positives"
+        return f"The {worst['attack']} attack finds {share}."
     return None
 
 

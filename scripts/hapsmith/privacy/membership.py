@@ -118,8 +118,14 @@ def _measure(
                 low, high = roc.auc_bounds(value, error, *sizes, tail=0.025)
                 rates = roc.true_positive_rate(column, members[own])
                 yield {
-                    **{"level": level, "group": group, "attack": attack},
-                    **{"members": sizes[0], "others": sizes[1]},
-                    **{"auc": value, "auc_low": low, "auc_high": high, "auc_error": error},
+                    "level": level,
+                    "group": group,
+                    "attack": attack,
+                    "members": sizes[0],
+                    "others": sizes[1],
+                    "auc": value,
+                    "auc_low": low,
+                    "auc_high": high,
+                    "auc_error": error,
                     **dict(zip(("tpr", "tpr_low", "tpr_high"), rates, strict=True)),
                 }

@@ -1,4 +1,4 @@
-"""Exactly what would leave the building for a model: the attacks see this, and release/ holds it."""
+"""Exactly what a model would release: the attacks see this, and release/ holds it."""
 
 from collections.abc import Set
 from dataclasses import replace
@@ -29,7 +29,7 @@ def publishable(
         safe &= np.isin(rows, draw_site_list(donors.alleles, SITE_LIST_COUNT, rng))
     if public_sites:
         places = zip(genomes.sites["chrom"].map(chromosome_key), genomes.sites["pos"], strict=True)
-        safe |= np.array([place in public_sites for place in places])
+        safe |= np.array([place in public_sites for place in places], bool)
     kept = genomes.take_sites(safe)
     # A site's ID is free text from the user's file, so only dbSNP's are passed on.
     plain = kept.sites["id"].where(kept.sites["id"].str.fullmatch(r"rs\d+"), ".")

@@ -139,7 +139,7 @@ def _chance(donors: Alleles, left: Floats, before: float, right: Floats, after: 
         )
         total += weight
         ones += weight * np.float32(donors[donor])
-    return ERROR + (1 - 2 * ERROR) * ones / total
+    return ERROR + (1 - 2 * ERROR) * float(ones / total)
 
 
 @kernel()

@@ -31,7 +31,7 @@ MAX_PENDING = 34
 
 
 class Rules(NamedTuple):
-    """What decides a split. `costs` is trees x candidates and, like `jitter`, has the nearest first."""
+    """What decides a split. The columns of `costs` and `jitter` are candidates, nearest first."""
 
     allele_evidence: Floats
     size_evidence: Floats

@@ -161,7 +161,7 @@ def _solve_site(
     weights: Floats,
     variance: float,
 ) -> Floats:
-    """Newton's method on a ridge-penalised logistic model, with the trees' chances as its offset."""
+    """Newton's method on a ridge logistic regression, with the trees' chances as its offset."""
     effects, ridge = np.zeros(len(moments)), np.zeros(len(moments))
     for iteration in range(NEWTON_STEPS):
         means, variances = _class_sums(chances, borders, _odds_factors(features, effects))
