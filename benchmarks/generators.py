@@ -26,6 +26,7 @@ from hapsmith.arrays import Flags, Floats, evenly_spaced
 from hapsmith.checks.aats import check_aats
 from hapsmith.checks.comparison import Comparison
 from hapsmith.checks.ld import check_ld
+from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.sheets import read_site_list
@@ -80,10 +81,20 @@ def fidelity(genomes: Cohort, train: Cohort, test: Cohort) -> Measures:
 
 
 def array_share(genomes: Cohort, train: Cohort, test: Cohort, typed: Flags) -> Measures:
-    ours, real = (imputation(panel, test, typed) for panel in (genomes, train))
+    """The r² from the genomes over that from the donors. A site that the genomes lack gets 0."""
+    rows = match_sites(genomes.sites, test.sites)[1]
+    real, ours = imputation(train, test, typed), np.zeros(len(typed))
+    ours[rows] = imputation(genomes, test.take_sites(rows), typed[rows])
     minor = minor_frequencies(train)
     bins = {"array_share_1_5": (minor >= 0.01) & (minor < 0.05), "array_share_5_up": minor >= 0.05}
     return {name: ours[at & ~typed].mean() / real[at & ~typed].mean() for name, at in bins.items()}
+
+
+def array_sites(cohort: Cohort) -> Flags:
+    listed = read_site_list(
+        Path(os.environ["HAPSMITH_REFERENCE"], "data/1000g/chr15_array_sites.tsv")
+    )
+    return cohort.sites["pos"].isin([position for _, position in listed]).to_numpy()
 
 
 @cache
@@ -107,10 +118,7 @@ def on_real_data(kind: str) -> Iterator[tuple[str, Measures]]:
     yield "chr15_10k, test_501", measures | likelihood(model, test)
 
     train, test = real_split("chr15_10k", "test_1252")
-    listed = read_site_list(
-        Path(os.environ["HAPSMITH_REFERENCE"], "data/1000g/chr15_array_sites.tsv")
-    )
-    typed = test.sites["pos"].isin([position for _, position in listed]).to_numpy()
+    typed = array_sites(test)
     genomes = generate(kind, train, len(train.people))[0]
     yield (
         "chr15_10k, test_1252",

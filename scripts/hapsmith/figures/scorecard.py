@@ -80,4 +80,7 @@ def _cell(line: Line, value: float, low: float, high: float, real: float) -> Cel
     # The real value is as uncertain as the model's, which widens their difference by root 2.
     margin, gap = math.sqrt(2) * max(high - value, value - low), value - real
     excess = {"lower": gap, "higher": -gap}.get(line.better, abs(gap))
-    return Cell(value, low, high, real, None if math.isnan(margin + gap) else excess <= margin)
+    # A low privacy loss is no sign of safety, so it never earns a tick.
+    if math.isnan(margin + gap) or (line.metric == "privacy_loss" and excess <= margin):
+        return Cell(value, low, high, real, None)
+    return Cell(value, low, high, real, excess <= margin)
