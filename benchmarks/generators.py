@@ -81,7 +81,7 @@ def fidelity(genomes: Cohort, train: Cohort, test: Cohort) -> Measures:
 
 
 def array_share(genomes: Cohort, train: Cohort, test: Cohort, typed: Flags) -> Measures:
-    """The r² from the genomes over that from the donors. A site that the genomes lack gets 0."""
+    """r² from the genomes over that from the donors. A site that they lack gets 0."""
     rows = match_sites(genomes.sites, test.sites)[1]
     real, ours = imputation(train, test, typed), np.zeros(len(typed))
     ours[rows] = imputation(genomes, test.take_sites(rows), typed[rows])

@@ -22,6 +22,7 @@ def saved(tmp_path):
         "\ufeffSample ID,Population\r\n0007,NA\r\n,\r\nb,NA\r\n,\r\n",
         'My cohort;\n;\n"SAMPLE";"POP"\n"0007";"NA"\n b ; na \n',
         'sample\n\nPopulation,notes,sample\nNA,"one, two",0007\nNA,,b\n',
+        'notes,sample,pop\n"two\nlines",0007,NA\n5ft 1",b,NA\n',
         "#FID  IID  pop\n0  0007  NA\n0\tb NA\n",
         "sample\tpop\t\t\n0007\tNA\nb\tNA\nb\tNA\n",
     ],
@@ -39,6 +40,7 @@ def test_sheets_as_people_save_them(saved, text):
         ("sample,pop\na,FIN\na,GBR\n", "utf-8", "line 3 repeats a sample"),
         ("sample,pop\n,FIN\n", "utf-8", "line 2 has no sample name"),
         ("sample,pop\na,Finns, east\n", "utf-8", "line 2: 3 cells under 2 headings"),
+        ('sample,pop\na,"FIN\nb,GBR\n', "utf-8", "quotation mark"),
         ("sample,pop\na,FIN\n", "utf-16", "not UTF-8"),
     ],
 )

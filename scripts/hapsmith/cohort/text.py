@@ -31,10 +31,17 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def split_cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        line = line.replace("\t", " ").strip()
-    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return [cell.strip() for cell in row]
+    return next(_rows([(0, line)], separator))[1]
+
+
+def _rows(
+    lines: Sequence[tuple[int, str]], separator: str, strict: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's last line number, and its cells. A quoted cell may run over several lines."""
+    texts = (line.replace("\t", " ").strip() if separator == " " else line for _, line in lines)
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=strict)
+    for cells in reader:
+        yield lines[reader.line_num - 1][0], [cell.strip() for cell in cells]
 
 
 def heading_key(heading: str) -> str:
@@ -55,9 +62,12 @@ def read_columns(path: Path, aliases: Aliases, required: Sequence[str]) -> pd.Da
     at, separator, places = header
     headings = split_cells(lines[at][1], separator)
     rows = {}
-    for number, line in lines[at + 1 :]:
-        cells = split_cells(line, separator)
-        if cells == headings or line.startswith("# "):
+    try:
+        body = list(_rows(lines[at + 1 :], separator, strict=True))
+    except csv.Error as error:
+        raise InputError(f"{path} has a quotation mark that does not close a cell.") from error
+    for number, cells in body:
+        if cells == headings or cells[0] == "#" or cells[0].startswith("# "):
             continue
         # With spaces between cells, nothing shows which cell a short row lacks.
         if any(cells[len(headings) :]) or (separator == " " and len(cells) < len(headings)):
