@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.sheets import read_people_list, read_site_list
+from hapsmith.cohort.sheets import read_people_list, read_snp_list
 from hapsmith.cohort.split import SETS
 from hapsmith.generators.forest.model import Forest
 from hapsmith.pipeline.job import running
@@ -18,15 +18,16 @@ with running(snakemake) as job:
     logging.getLogger("hapsmith.generators").setLevel(logging.WARNING)
     train, validation, test = (Cohort.load(job.input[name]) for name in SETS)
     roles = Roles(members=train, panel=validation, others=test)
-    if job.params["external"]:
+    if job.params["kind"] == "external":
         declared = job.input.get("training_samples")
         known = set(roles.members.people["sample"])
         roles = roles.as_declared(read_people_list(declared, known) if declared else None)
     genomes = Cohort.load(job.input["artificial"])
     if not job.params["control"]:
-        public = read_site_list(job.input["public_sites"]) if "public_sites" in job.input else set()
+        public = read_snp_list(job.input["public_sites"]) if "public_sites" in job.input else None
+        rng, own_list = np.random.default_rng(job.seed("sites")), job.params["kind"] == "forest"
         genomes = publishable(
-            genomes, roles.members, public, np.random.default_rng(job.seed("sites"))
+            genomes, roles.members, rng, has_site_list=own_list, public_sites=public
         )
     genomes.save(job.output["candidate"])
     forest = Forest.load(job.input["open_forest"])

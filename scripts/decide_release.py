@@ -1,10 +1,16 @@
 """Decide, and fill release/ only if a model passed."""
 
+import pandas as pd
+
+from hapsmith.checks.comparison import Comparison
+from hapsmith.checks.frequencies import check_frequencies
+from hapsmith.checks.ld import check_ld
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.split import SETS
 from hapsmith.pipeline.job import running
 from hapsmith.privacy.bundle import write_release
 from hapsmith.privacy.decision import decide, gather_evidence
-from hapsmith.tables import gather_tables, read_table, write_table
+from hapsmith.tables import gather_tables, write_table
 
 snakemake: object
 
@@ -15,7 +21,14 @@ with running(snakemake) as job:
     job.output["release"].mkdir(exist_ok=True)
     for model, candidate in zip(plan["descriptions"], job.inputs("candidates"), strict=True):
         if model in set(decisions.loc[decisions["released"], "model"]):
-            genomes, metrics = Cohort.load(candidate), read_table(job.input["metrics"])
+            genomes, real = (
+                Cohort.load(candidate),
+                {name: Cohort.load(job.input[name]) for name in SETS},
+            )
+            comparison = Comparison.of(genomes, **real, seed=job.seed("checks"))
+            metrics = pd.concat(
+                [check(comparison).metrics for check in (check_frequencies, check_ld)]
+            )
             write_release(
                 job.output["release"], genomes, decisions, evidence, plan["descriptions"], metrics
             )

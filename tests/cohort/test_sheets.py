@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from hapsmith.cohort.genetic_map import genetic_positions
-from hapsmith.cohort.sheets import read_people_list, read_sheet, read_site_list
+from hapsmith.cohort.sheets import read_people_list, read_sheet, read_site_list, read_snp_list
 from hapsmith.errors import InputError
 
 
@@ -47,6 +47,19 @@ def test_sheets_as_people_save_them(saved, text):
 def test_ambiguous_sheets_are_refused(saved, text, encoding, message):
     with pytest.raises(InputError, match=message):
         read_sheet(saved(text, encoding))
+
+
+def test_snp_lists_need_alleles_and_bed_is_refused(saved, tmp_path):
+    snps = read_snp_list(saved("##x\n" * 60 + "#CHROM\tPOS\tID\tREF\tALT\n7\t10\t.\ta\tG,T\n"))
+    assert snps.to_numpy().tolist() == [["7", 10, "A", "G"], ["7", 10, "A", "T"]]
+    with pytest.raises(InputError, match="ref and alt"):
+        read_snp_list(saved("7\t10\n"))
+    with pytest.raises(InputError, match="counts from 0"):
+        read_site_list(saved("7\t9\t10\n").rename(tmp_path / "sites.bed"))
+
+
+def test_a_super_population_alone_serves_as_the_population(saved):
+    assert read_sheet(saved("sample,super_pop\na,EUR\n"))["population"].tolist() == ["EUR"]
 
 
 def test_parents_join_families(saved):

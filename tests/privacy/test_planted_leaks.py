@@ -14,7 +14,7 @@ from hapsmith.generators.controls import Independent, Mosaic, MosaicOptions, NoO
 from hapsmith.generators.forest.model import Forest, ForestOptions
 from hapsmith.privacy.audit import Roles, audit_privacy
 from hapsmith.privacy.decision import Evidence, decide
-from hapsmith.privacy.membership import attack_membership
+from hapsmith.privacy.membership import ATTACKS, attack_membership
 from hapsmith.privacy.publishable import publishable
 from hapsmith.privacy.scene import Scene
 from making import cohort_of, structured_alleles
@@ -95,12 +95,12 @@ def test_a_planted_leak_is_refused(world, leak):
                 for c in (roles.members, roles.panel, roles.others)
             )
         )
+        for cohort in (roles.members, roles.panel, roles.others):
+            cohort.people["super_population"] = "ONE"
         roles.members.people.loc[:39, "population"] = roles.others.people.loc[:19, "population"] = (
             "SMALL"
         )
-    found = world.evidence(
-        publishable(genomes, world.train, set(), np.random.default_rng(0)), roles
-    )
+    found = world.evidence(publishable(genomes, world.train, np.random.default_rng(0)), roles)
     assert world.decide(leaky=found).loc["leaky", "verdict"] == "fail"
     if leak == "one small group":
         by_attacks_alone = world.decide(leaky=replace(found, copies=world.safe.copies))
@@ -111,6 +111,13 @@ def test_a_sharp_site_floor_leaks_by_itself(world):
     listed = world.strangers.take_sites(world.train.alleles.row_sums() >= 1)
     overall = world.evidence(listed).overall.set_index("attack")
     assert overall.loc["site list", "auc_low"] > 0.55
+
+
+def test_a_release_that_shuns_its_donors_is_caught_too(world, monkeypatch):
+    shunning = np.random.default_rng(0).normal(-1.0 * (np.arange(1800) < 1200))
+    monkeypatch.setitem(ATTACKS, "rare alleles", lambda scene: shunning)
+    row = world.decide(model=world.evidence(world.strangers)).loc["model"]
+    assert (row["verdict"], row["auc"]) == ("fail", pytest.approx(0.76, abs=0.04))
 
 
 def test_safe_but_useless_genomes_are_not_released(world):

@@ -51,7 +51,7 @@ def test_a_release_tells_nothing_of_the_donors_and_goes_when_it_no_longer_passes
         Cohort.load(results / "cohort/train"),
     )
     assert np.array_equal(genomes.alleles.words, attacked.alleles.words)
-    assert set(genomes.people["population"]) == {"NORTH", "SOUTH", "EAST", "MIXED", ""}
+    assert set(genomes.people["population"]) == {"SOUTH", "EAST", "MIXED", ""}
     real = train.genotypes(train.sites["pos"].isin(genomes.sites["pos"]).to_numpy())
     assert np.minimum((real > 0).sum(axis=0), (real < 2).sum(axis=0)).min() >= 10
     assert (genomes.genotypes().sum(axis=0) == real.sum(axis=0)).mean() < 0.1

@@ -22,7 +22,7 @@ rule attack_genomes:
     resources:
         mem_mb=memory(3000),
     params:
-        external=lambda wildcards: wildcards.model in plan.external,
+        kind=kind_of,
         control=lambda wildcards: wildcards.model in (plan.open_forest, plan.copy),
         code=fingerprint("attack_genomes", "privacy"),
     script:
@@ -32,12 +32,13 @@ rule attack_genomes:
 rule decide_release:
     """Judge every model, and release the most useful one that passed."""
     input:
+        **SETS,
         tables=[
             *collect(rules.attack_genomes.output.tables, model=plan.models),
             *collect(rules.fit_model.output.tables, model=plan.trained),
         ],
         candidates=collect(rules.attack_genomes.output.candidate, model=plan.models),
-        metrics=rules.collect_metrics.output.metrics,
+        seed=SEED,
     output:
         release=directory(f"{RESULTS}/release"),
         decision=report(
@@ -57,6 +58,6 @@ rule decide_release:
         mem_mb=memory(2000),
     params:
         plan=lambda wildcards: plan.for_release(),
-        code=fingerprint("decide_release", "privacy"),
+        code=fingerprint("decide_release", "privacy", "checks"),
     script:
         "../../scripts/decide_release.py"

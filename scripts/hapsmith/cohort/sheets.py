@@ -45,6 +45,9 @@ def read_sheet(path: Path) -> pd.DataFrame:
             raise InputError(f"{path}, line {line} {problem}: {' '.join(table.loc[line]).strip()}")
     for column in ("population", "super_population", "family"):
         sheet[column] = _one_spelling(sheet[column])
+    sheet["population"] = sheet["population"].mask(
+        sheet["population"] == "", sheet["super_population"]
+    )
     sheet["family"] = _families(sheet)
     return sheet.drop(columns=["father", "mother"]).reset_index(drop=True)
 
@@ -87,10 +90,25 @@ def read_people_list(path: Path, known: Collection[str]) -> list[str]:
     return [" ".join(cells) if " ".join(cells) in known else cells[-1] for cells in rows.values()]
 
 
+def read_snp_list(path: Path) -> pd.DataFrame:
+    """chrom, pos, ref and alt, from a table, a .pvar or a VCF of sites."""
+    columns = {"chrom": CHROMOSOME, "pos": POSITION, "ref": ("ref",), "alt": ("alt",)}
+    table = read_columns(path, columns, required=list(columns))
+    if table is None:
+        raise InputError(f"{path} needs a header with chrom, pos, ref and alt.")
+    table["pos"] = numbers(table["pos"], path, "position", whole=True).astype(int)
+    alleles = {"ref": table["ref"].str.upper(), "alt": table["alt"].str.upper().str.split(",")}
+    return table.assign(**alleles).explode("alt", ignore_index=True)
+
+
 def read_site_list(path: Path) -> set[tuple[str, int]]:
     """Chromosome keys and positions, from two columns or from `15:28365618` on each line."""
     table = read_columns(path, {"chrom": CHROMOSOME, "pos": POSITION}, required=["chrom", "pos"])
     if table is None:
+        if ".bed" in map(str.lower, path.suffixes):
+            raise InputError(
+                f"{path} is BED, which counts from 0. Give chromosomes and VCF positions."
+            )
         rows = {n: ":".join(cells).split(":")[:2] for n, cells in read_rows(path).items()}
         for number, cells in rows.items():
             if len(cells) < 2 or heading_key(cells[0]) == "":

@@ -55,7 +55,7 @@ def read_columns(path: Path, aliases: Aliases, required: Sequence[str]) -> pd.Da
     The header is the first line that names every required column, so titles above it are passed
     over. Of a column's aliases, the earliest that the header has is used.
     """
-    lines = list(numbered_lines(path))
+    lines = [(number, line) for number, line in numbered_lines(path) if not line.startswith("##")]
     header = _find_header(lines, aliases, required)
     if header is None:
         return None

@@ -14,9 +14,12 @@ def errors_since(started: float, logs: Path) -> str:
 
 
 def release_message(started: float, decision: Path) -> str:
-    """The outcome, if this run decided one."""
-    if not decision.exists() or decision.stat().st_mtime < started:
+    """The outcome if this run decided one, or else a warning of an earlier release."""
+    if not decision.exists():
         return ""
+    if decision.stat().st_mtime < started:
+        earlier = decision.with_name("release") / "genomes.vcf.gz"
+        return f"{earlier.parent} is from an earlier run, not this one." if earlier.exists() else ""
     with decision.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:

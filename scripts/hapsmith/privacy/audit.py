@@ -41,7 +41,9 @@ class Roles:
         if declared.sum() < max(len(set(samples)), FEWEST_TO_ATTACK):
             return replace(self, doubt="it was trained on people who are not in the cohort")
         return replace(
-            self, members=known.take_people(declared), panel=known.take_people(~declared)
+            self,
+            members=known.take_people(declared),
+            panel=self.panel.take_people(~declared[len(self.members.people) :]),
         )
 
 

@@ -43,9 +43,7 @@ def write_release(
         groups=found.attacks.query("level != 'everyone'").groupby(["level", "group"]).ngroups,
         panel=found.exposure["panel"],
         chromosomes=genomes.sites["chrom"].nunique(),
-        fidelity=metrics[metrics["model"] == released["model"]]
-        .set_index(["check", "metric"])
-        .to_dict("index"),
+        fidelity=metrics.set_index("metric").to_dict("index"),
     )
     (folder / "report.html").write_text(report, encoding="utf-8")
     files = sorted(path for path in folder.iterdir() if not path.name.startswith("."))

@@ -177,7 +177,9 @@ def _strongest(found: Evidence) -> Mapping[Any, Any]:
 
 def _upper_bound(found: Evidence, tail: float) -> float:
     """Every attack must be under the limit, so taking the highest needs no further correction."""
-    return max(_bounds(attack, tail)[1] for attack in found.overall.to_dict("records"))
+    bounds = (_bounds(attack, tail) for attack in found.overall.to_dict("records"))
+    # An attack that is reliably wrong can be turned round.
+    return max(max(high, 1 - low) for low, high in bounds)
 
 
 def _figures(found: Evidence, tail: float) -> dict[str, Any]:

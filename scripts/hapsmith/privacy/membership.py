@@ -32,6 +32,7 @@ PEOPLE_PER_CLUSTER = 100
 PEOPLE_PER_COVARIATE = 20
 FEWEST_ON_A_SIDE = 3
 FOLDS = 5
+REVERSED = 3
 
 
 def attack_membership(scene: Scene, members: Flags) -> pd.DataFrame:
@@ -44,6 +45,10 @@ def attack_membership(scene: Scene, members: Flags) -> pd.DataFrame:
     raw = np.column_stack([attack(scene) for attack in ATTACKS.values()])
     scores = standardise(raw, levels["ancestry"], np.column_stack([burden, coordinates]))
     families = family_codes(scene.targets.people).to_numpy()
+    for column in scores.T:
+        value, error = roc.auc(column, members, families)
+        # A release that shuns its donors gives them away just as well.
+        column *= -1 if value < 0.5 - REVERSED * error else 1
     scores = np.column_stack([scores, combine(scores, members, families, rng)])
     return pd.DataFrame(_measure(scores, members, families, levels))
 
@@ -58,12 +63,13 @@ def _group_levels(
 ) -> dict[str, Array]:
     """Broad groups, from labels or else from the genotypes, and populations within them."""
     broad = broad_groups(people).replace("", "unlabelled").to_numpy(str)
-    if len(set(broad)) == 1:
+    labels = len(set(broad))
+    if labels == 1:
         count = int(np.clip(len(people) // PEOPLE_PER_CLUSTER, 1, CLUSTERS))
         clusters = vq(coordinates, kmeans(coordinates, count, rng=rng)[0])[0]
         broad = np.char.add("cluster ", (clusters + 1).astype(str))
     levels = {EVERYONE: np.full(len(people), EVERYONE), "ancestry": broad}
-    if people["population"].nunique() > len(set(broad)):
+    if people["population"].nunique() > labels:
         levels["population"] = people["population"].replace("", "unlabelled").to_numpy(str)
     return levels
 

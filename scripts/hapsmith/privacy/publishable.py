@@ -1,6 +1,5 @@
 """Exactly what a model would release: the attacks see this, and release/ holds it."""
 
-from collections.abc import Set
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,6 @@ from hapsmith.arrays import Flags
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort, artificial_cohort
 from hapsmith.cohort.kinship import dosage_planes
-from hapsmith.cohort.regions import chromosome_key
 from hapsmith.generators.site_list import draw_site_list
 
 FEWEST_CARRIERS = 10
@@ -19,17 +17,21 @@ SMALLEST_NAMED_GROUP = 30
 
 
 def publishable(
-    genomes: Cohort, donors: Cohort, public_sites: Set[tuple[str, int]], rng: np.random.Generator
+    genomes: Cohort,
+    donors: Cohort,
+    rng: np.random.Generator,
+    *,
+    has_site_list: bool = False,
+    public_sites: pd.DataFrame | None = None,
 ) -> Cohort:
     """The genomes under new names, without rare sites and without small groups' labels."""
     rows = match_sites(genomes.sites, donors.sites)[1]
     safe = _carried_widely(donors)[rows]
-    if len(rows) == len(donors.sites):
-        # The model chose no list of its own, and a sharp floor would tell who lifts a site over it.
+    if not has_site_list:
+        # A sharp floor would tell who lifts a site over it.
         safe &= np.isin(rows, draw_site_list(donors.alleles, SITE_LIST_COUNT, rng))
-    if public_sites:
-        places = zip(genomes.sites["chrom"].map(chromosome_key), genomes.sites["pos"], strict=True)
-        safe |= np.array([place in public_sites for place in places], bool)
+    if public_sites is not None:
+        safe[match_sites(genomes.sites, public_sites)[0]] = True
     kept = genomes.take_sites(safe)
     # A site's ID is free text from the user's file, so only dbSNP's are passed on.
     plain = kept.sites["id"].where(kept.sites["id"].str.fullmatch(r"rs\d+"), ".")
@@ -39,14 +41,21 @@ def publishable(
 
 
 def public_labels(people: pd.DataFrame, donors: pd.DataFrame) -> "pd.Series[str]":
-    """Each person's population if it has donors enough, or else the super-population, or none."""
-    labels = pd.Series("", index=people.index)
-    for column in ("super_population", "population"):
-        sizes = people[column].map(donors[column].value_counts())
-        labels = labels.mask(
-            (sizes >= SMALLEST_NAMED_GROUP) & (people[column] != ""), people[column]
-        )
-    return labels
+    """Each person's population, or else the super-population, or none.
+
+    Every label covers donors enough, the fallbacks included: a small group that alone lacked a
+    label would stand out as much as one that had its own.
+    """
+    released = donors["population"]
+    for fallback in (donors["super_population"], pd.Series("", index=donors.index)):
+        for broad in fallback.unique():
+            inside = fallback == broad
+            for label in released[inside].value_counts().index[::-1]:
+                own, pooled = inside & (released == label), (inside & (released == broad)).sum()
+                if own.sum() < SMALLEST_NAMED_GROUP or 0 < pooled < SMALLEST_NAMED_GROUP:
+                    released = released.mask(own, broad)
+    by_population = released.groupby(donors["population"]).first()
+    return people["population"].map(by_population).fillna("").astype(str)
 
 
 def _carried_widely(donors: Cohort) -> Flags:
