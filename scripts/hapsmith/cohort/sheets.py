@@ -97,8 +97,8 @@ def read_snp_list(path: Path) -> pd.DataFrame:
     if table is None:
         raise InputError(f"{path} needs a header with chrom, pos, ref and alt.")
     table["pos"] = numbers(table["pos"], path, "position", whole=True).astype(int)
-    alleles = {"ref": table["ref"].str.upper(), "alt": table["alt"].str.upper().str.split(",")}
-    return table.assign(**alleles).explode("alt", ignore_index=True)
+    table = table.assign(ref=table["ref"].str.upper(), alt=table["alt"].str.upper().str.split(","))
+    return table.explode("alt", ignore_index=True)
 
 
 def read_site_list(path: Path) -> set[tuple[str, int]]:
