@@ -81,7 +81,7 @@ def allele_frequencies(table: pd.DataFrame, colours: Colours) -> Figure:
         zoom.set_ylim(-0.02 * ZOOM, 1.5 * ZOOM)
         lost = ((found == 0) & (train > 0)).sum() / max((train > 0).sum(), 1)
         title(whole, name, colour)
-        title(zoom, f"{lost:.1%} of sites lost")
+        title(zoom, f"{lost:.1%} of its sites lost")
     for ax in axes:
         ax.set_visible(ax.has_data())
     return figure

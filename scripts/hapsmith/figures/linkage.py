@@ -23,8 +23,10 @@ def decay(table: pd.DataFrame, colours: Colours) -> Figure:
     sets = [(TEST_PEOPLE, REAL, real_rows(table)), *each_model(table, colours)]
     for ax in (linear, logarithmic):
         for name, colour, rows in sets:
-            line = "o--" if colour == REAL else "o-"
-            ax.plot(rows["distance"], rows["r2"], line, color=colour, markersize=3, label=name)
+            line, layer = ("o--", 3) if colour == REAL else ("o-", 2)
+            ax.plot(
+                rows["distance"], rows["r2"], line, color=colour, ms=3, label=name, zorder=layer
+            )
         ax.set(xscale="log", xlabel="distance between sites")
         ax.xaxis.set_major_formatter(EngFormatter("b"))
         ax.xaxis.set_minor_formatter(NullFormatter())

@@ -151,7 +151,7 @@ class Plan:
 def _description(model: Config) -> str:
     if model["kind"] != "forest":
         return model["kind"]
-    return f"forest, min_count {'by default' if model['min_count'] is None else model['min_count']}"
+    return f"forest, min_count {'20 or less' if model['min_count'] is None else model['min_count']}"
 
 
 def file_name(name: str) -> str:
