@@ -15,7 +15,7 @@ from running import run
 
 
 def test_a_release_tells_nothing_of_the_donors_and_goes_when_it_no_longer_passes(tmp_path):
-    cohort = simulate_cohort(Simulation(people=3000, length=200_000), seed=2)
+    cohort = simulate_cohort(Simulation(people=3000, length=600_000), seed=2)
     cohort.people.loc[:14, "population"] = "TINYGROUP"
     cohort.sites["id"] = "SECRETNOTE"
     write_vcf(cohort, tmp_path / "secretfile.vcf.gz")
