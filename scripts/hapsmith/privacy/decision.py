@@ -85,8 +85,8 @@ def decide(
                 verdicts[model] = Verdict(
                     NOT_TESTED, "A stricter model of its ladder did not pass."
                 )
-            elif useless := _uselessness(evidence[model]):
-                verdicts[model] = useless
+            elif ruled_out := _ineligibility(evidence[model]):
+                verdicts[model] = ruled_out
             else:
                 verdicts[model] = _judge(evidence[model], tail, blind)
                 stopped = verdicts[model].verdict != PASS
@@ -111,7 +111,11 @@ def _blindness(open_forest: Evidence, copy: Evidence) -> Verdict | None:
     return Verdict(INCONCLUSIVE, reason, "Use more sites, or more validation and test people.")
 
 
-def _uselessness(found: Evidence) -> Verdict | None:
+def _ineligibility(found: Evidence) -> Verdict | None:
+    """What rules a model out without a look at the test people, and so does not stop a ladder."""
+    if found.exposure["doubt"]:
+        remedy = "Train it on this run's training people alone, and list them in training_samples."
+        return Verdict(INCONCLUSIVE, f"It cannot be cleared: {found.exposure['doubt']}.", remedy)
     if not found.exposure["sites"]:
         return Verdict(FAIL, "No site has carriers enough to be released.", "Use a larger cohort.")
     if (worth := found.exposure["usefulness"]) < MIN_USEFULNESS:
@@ -121,9 +125,6 @@ def _uselessness(found: Evidence) -> Verdict | None:
 
 
 def _judge(found: Evidence, tail: float, blind: Verdict | None) -> Verdict:
-    if found.exposure["doubt"]:
-        remedy = "Train it on this run's training people alone, and list them in training_samples."
-        return Verdict(INCONCLUSIVE, f"It cannot be cleared: {found.exposure['doubt']}.", remedy)
     if not found.attacks.empty and (leak := _leak(found)):
         return Verdict(FAIL, leak, STRICTER)
     if (panel := found.exposure["panel"]) < MIN_PANEL:
