@@ -9,6 +9,8 @@ cohort:
   region: null
   sites: null
   genetic_map: null
+  phenotypes: null
+  genome_build: null
   test_samples: null
   mirror: null
 simulation:
@@ -21,3 +23,18 @@ artificial_people: null
 release:
   public_sites: null
 models: [forest, rbm, gan]
+risk:
+  traits: null
+  covariates: []
+  pcs: null
+  methods: [l0]
+  min_maf: 0.01
+  device: auto
+  apply_to: null
+include: []
+l0_benchmark:
+  sites: 5000
+  people: [250, 750, 2000]
+  seeds: 2
+  methods: [l0, hard-concrete, lasso]
+  settings: [sparse, untyped, polygenic]

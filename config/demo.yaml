@@ -4,3 +4,7 @@ models:
   - forest
   - {kind: rbm, updates: 600}
   - {kind: gan, updates: 1200}
+risk:
+  covariates: [age]
+  methods: [l0, lasso]
+include: [l0_benchmark]

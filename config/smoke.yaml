@@ -5,3 +5,5 @@ models:
   - {kind: forest}
   - {kind: rbm, updates: 60, checkpoints: 3, hidden_units: 32, gibbs_steps: 10}
   - {kind: gan, updates: 60, checkpoints: 3}
+risk: {methods: [l0]}
+l0_benchmark: {sites: 1000, people: [100, 200], seeds: 1, methods: [l0, lasso], settings: [sparse]}

@@ -13,6 +13,7 @@ dependencies:
   - pytorch >=2.9
   - pyyaml >=6
   - requests >=2.32
+  - scikit-learn >=1.7
   - scipy >=1.16
   - seaborn-base >=0.13
   - tenacity >=9
@@ -21,4 +22,5 @@ dependencies:
   - pip
   - pip:
       - cyvcf2>=0.35
+      - pgenlib>=0.93
       - pysam>=0.24

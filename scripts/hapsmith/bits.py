@@ -9,9 +9,10 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from hapsmith.arrays import Alleles, Array, Floats, Integers, Selection, Words
+from hapsmith.arrays import Alleles, Array, Flags, Floats, Integers, Selection, Words
 
 WORD = 64
+COMMON = 0.05
 CELLS_PER_CHUNK = 1 << 24
 
 Pairs = tuple[Integers, Integers]
@@ -74,9 +75,13 @@ class BitMatrix:
     def pack(cls, values: Array) -> Self:
         rows, columns = values.shape
         packed = np.zeros((rows, -(-columns // WORD) * 8), np.uint8)
-        flags = np.ascontiguousarray(values != 0)
+        flags = np.ascontiguousarray(values.astype(bool, copy=False))
         packed[:, : -(-columns // 8)] = np.packbits(flags, axis=1, bitorder="little")
         return cls(packed.view(np.uint64), columns)
+
+    @classmethod
+    def zeros(cls, rows: int, columns: int) -> Self:
+        return cls(np.zeros((rows, -(-columns // WORD)), np.uint64), columns)
 
     @classmethod
     def stack(cls, parts: Iterable["BitMatrix"]) -> Self:
@@ -95,7 +100,19 @@ class BitMatrix:
         return np.unpackbits(octets, axis=1, count=self.columns, bitorder="little").view(np.int8)
 
     def row_sums(self) -> Integers:
-        return np.bitwise_count(self.words).sum(axis=1, dtype=np.int64)
+        return self.counts_among(slice(None))
+
+    def counts_among(self, columns: Selection) -> Integers:
+        """Each row's ones in these columns."""
+        return _count_masked(self.words, self.mask(columns))
+
+    def minor_counts(self) -> Integers:
+        """Each row's ones or zeros, whichever are fewer."""
+        ones = self.row_sums()
+        return np.minimum(ones, self.columns - ones)
+
+    def is_common(self) -> Flags:
+        return self.minor_counts() >= COMMON * self.columns
 
     def take_columns(self, columns: Integers) -> Self:
         return self.stack(
@@ -107,7 +124,7 @@ class BitMatrix:
         parts = [self.pack(self[rows].unpack().T).words for rows in chunks(self.rows, self.columns)]
         return type(self)(np.concatenate(parts, axis=1), self.rows)
 
-    def mask(self, columns: Integers) -> Words:
+    def mask(self, columns: Selection) -> Words:
         """A packed row with ones at `columns`."""
         chosen = np.zeros((1, self.columns), np.int8)
         chosen[0, columns] = 1
@@ -125,6 +142,14 @@ def count_shared(first: Words, second: Words) -> int:
     for word in range(len(first)):
         total += popcount(first[word] & second[word])
     return total
+
+
+@kernel()
+def _count_masked(rows: Words, mask: Words) -> Integers:
+    counts = np.empty(len(rows), np.int64)
+    for at, row in enumerate(rows):
+        counts[at] = count_shared(row, mask)
+    return counts
 
 
 @kernel(parallel=True)

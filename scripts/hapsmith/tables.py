@@ -1,5 +1,6 @@
 """The TSV files that stages hand on, written so that text stays text in a spreadsheet."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +9,11 @@ import pandas as pd
 
 # A spreadsheet runs a cell that starts with one of these. A leading apostrophe stops that.
 FORMULA_START = r"(?:[=+\-@]|'+[=+\-@])"
-TEXT_COLUMNS = ("model", "sample", "population", "group", "chrom", "item")
+TEXT_COLUMNS = ("model", "sample", "population", "group", "chrom", "item", "trait")
+
+
+def as_text(cell: str) -> str:
+    return re.sub(f"^({FORMULA_START})", r"'\1", cell)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -30,10 +35,10 @@ def read_table(path: Path) -> pd.DataFrame:
     return table.replace(f"^'({FORMULA_START})", r"\1", regex=True)
 
 
-def gather_tables(folders: Iterable[Path]) -> dict[str, pd.DataFrame]:
-    """The tables in these folders, with those of the same name joined."""
+def gather_tables(places: Iterable[Path]) -> dict[str, pd.DataFrame]:
+    """These tables and the tables in these folders, with those of the same name joined."""
     parts = defaultdict(list)
-    for folder in folders:
-        for path in sorted(folder.glob("*.tsv")):
+    for place in places:
+        for path in sorted(place.glob("*.tsv")) if place.is_dir() else [place]:
             parts[path.stem].append(read_table(path))
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}

@@ -70,6 +70,6 @@ rule collect_metrics:
     resources:
         mem_mb=memory(1000),
     params:
-        code=fingerprint("collect_metrics"),
+        code=fingerprint("collect_table"),
     script:
-        "../../scripts/collect_metrics.py"
+        "../../scripts/collect_table.py"

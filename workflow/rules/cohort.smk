@@ -25,6 +25,7 @@ rule simulate_cohort:
         genotypes=f"{RESULTS}/simulated/genotypes.vcf.gz",
         index=f"{RESULTS}/simulated/genotypes.vcf.gz.tbi",
         samples=f"{RESULTS}/simulated/samples.tsv",
+        phenotypes=f"{RESULTS}/simulated/phenotypes.tsv",
     log:
         log_of("simulate_cohort"),
     benchmark:
@@ -91,6 +92,7 @@ rule read_cohort:
     """Read the cohort's files, and count what is dropped."""
     input:
         **plan.cohort.files,
+        companions=plan.cohort.companions,
     output:
         store=directory(f"{RESULTS}/cohort/store"),
         summary=f"{RESULTS}/cohort/summary.tsv",

@@ -1,6 +1,7 @@
 import sys
 import time
 from pathlib import Path
+from urllib.parse import unquote
 
 from snakemake.exceptions import WorkflowError
 
@@ -15,11 +16,12 @@ sys.path.insert(
 )
 
 from hapsmith.errors import InputError
-from hapsmith.figures.catalogue import FIGURES, figures_for
+from hapsmith.figures.catalogue import FIGURES, STAGES, figures_for
 from hapsmith.pipeline.config import resolve_config
 from hapsmith.pipeline.layout import caption, fingerprint
 from hapsmith.pipeline.messages import errors_since, release_message
-from hapsmith.pipeline.plan import Plan, any_of, files_in
+from hapsmith.pipeline.plan import OPTIONAL_STAGES, Plan, any_of, files_in
+from hapsmith.risk import NETWORK
 
 try:
     plan = Plan(resolve_config(config))
@@ -27,6 +29,7 @@ except InputError as error:
     raise WorkflowError(str(error)) from None
 
 STARTED = time.time()
+HALF_THE_CORES = max(1, workflow.cores // 2)
 RESULTS = plan.results
 ENVIRONMENT = "../../envs/hapsmith.yaml"
 SEED = f"{RESULTS}/seed.txt"
@@ -64,7 +67,7 @@ def fitting_threads(wildcards):
     """Only the open forest needs every core. The GAN uses one, and the RBM leaves it that one."""
     if kind_of(wildcards) == "forest":
         is_open = options_of(wildcards)["min_count"] == 0
-        return workflow.cores if is_open else max(1, workflow.cores // 2)
+        return workflow.cores if is_open else HALF_THE_CORES
     if kind_of(wildcards) != "rbm":
         return 1
     return max(1, min(4, workflow.cores - len(plan.of_kind("gan"))))
@@ -73,6 +76,29 @@ def fitting_threads(wildcards):
 def people_of(wildcards):
     """The controls make one person for each donor, whatever the others make."""
     return None if wildcards.model in plan.added_controls else plan.config["artificial_people"]
+
+
+def model_names(wildcards):
+    return [model["name"] for model in plan.models.values()]
+
+
+def stages_of(wildcards):
+    return plan.stages if wildcards.page == "index" else [wildcards.page]
+
+
+def figures_of(stages):
+    return figures_for(stages, plan.kinds.values())
+
+
+def page_of(stage):
+    """For a target that was asked for by name, and so must say why it cannot run."""
+
+    def page(wildcards):
+        if stage not in (*plan.stages, *OPTIONAL_STAGES):
+            raise WorkflowError(f"The target {stage} needs {STAGES[stage].needs} in the config.")
+        return f"{RESULTS}/figures/{stage}.html"
+
+    return page
 
 
 def reported_figure(name):

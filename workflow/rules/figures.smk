@@ -1,4 +1,25 @@
-BUNDLE = figures_for(plan.kinds.values())
+FIGURE_TABLES = {
+    "genomes": [
+        *collect(rules.attack_genomes.output.tables, model=plan.models),
+        *collect(rules.check_genomes.output.tables, model=plan.models),
+        *collect(rules.fit_model.output.tables, model=plan.trained),
+        *collect(rules.inspect_rbm.output.tables, model=plan.of_kind("rbm")),
+        DECISION,
+    ],
+    "risk": RISK_TABLES,
+    "l0_benchmark": STUDY_TABLES,
+}
+COHORT_TABLES = [rules.read_cohort.output.summary, rules.split_cohort.output.split]
+PAGE_TABLES = {
+    "genomes": [
+        *COHORT_TABLES,
+        *collect(rules.attack_genomes.output.tables, model=plan.models),
+        rules.collect_metrics.output.metrics,
+        DECISION,
+    ],
+    "risk": [*COHORT_TABLES, rules.collect_accuracy.output.accuracy],
+    "l0_benchmark": [rules.collect_study.output.l0_results],
+}
 
 
 rule record_provenance:
@@ -23,41 +44,62 @@ rule record_provenance:
         "../../scripts/record_provenance.py"
 
 
-rule draw_bundle:
-    """Draw the figures and write the page."""
+for stage, tables in FIGURE_TABLES.items():
+
+    rule:
+        name:
+            f"draw_{stage}"
+        input:
+            tables=tables,
+        output:
+            [reported_figure(name) for name in figures_of([stage])],
+            collect(f"{RESULTS}/figures/{{name}}.{{suffix}}", name=figures_of([stage]), suffix=["pdf", "tsv"]),
+        log:
+            log_of(f"draw_{stage}"),
+        benchmark:
+            benchmark_of(f"draw_{stage}")
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=memory(2000),
+        params:
+            figures=figures_of([stage]),
+            folder=lambda wildcards, output: str(Path(output[0]).parent),
+            models=model_names,
+            code=fingerprint("draw_figures", "figures"),
+        script:
+            "../../scripts/draw_figures.py"
+
+
+rule write_page:
+    """Put the figures on a page: all of them in index.html, or one stage's under its name."""
     input:
-        tables=[
-            *collect(rules.attack_genomes.output.tables, model=plan.models),
-            *collect(rules.check_genomes.output.tables, model=plan.models),
-            *collect(rules.fit_model.output.tables, model=plan.trained),
-            *collect(rules.inspect_rbm.output.tables, model=plan.of_kind("rbm")),
-        ],
-        metrics=rules.collect_metrics.output.metrics,
-        decision=DECISION,
-        summary=rules.read_cohort.output.summary,
-        split=rules.split_cohort.output.split,
+        figures=lambda wildcards: collect(f"{RESULTS}/figures/{{name}}.png", name=figures_of(stages_of(wildcards))),
+        tables=lambda wildcards: list(dict.fromkeys(path for stage in stages_of(wildcards) for path in PAGE_TABLES[stage])),
         provenance=rules.record_provenance.output.record,
     output:
-        [reported_figure(name) for name in BUNDLE],
-        collect(f"{RESULTS}/figures/{{name}}.{{suffix}}", name=BUNDLE, suffix=["pdf", "tsv"]),
         page=report(
-            f"{RESULTS}/figures/index.html",
+            f"{RESULTS}/figures/{{page}}.html",
             caption="../report/page.rst",
             category="Summary",
             labels={"table": "Scorecard and figures"},
         ),
     log:
-        log_of("draw_bundle"),
+        log_of("write_page/{page}"),
     benchmark:
-        benchmark_of("draw_bundle")
+        benchmark_of("write_page/{page}")
+    wildcard_constraints:
+        page=any_of(["index", *STAGES]),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(2000),
     params:
-        models=lambda wildcards: [model["name"] for model in plan.models.values()],
-        captions={name: caption(name) for name in BUNDLE},
-        code=fingerprint("draw_bundle", "figures"),
+        models=model_names,
+        captions=lambda wildcards: {name: caption(name) for name in figures_of(stages_of(wildcards))},
+        absent_stages=lambda wildcards: [stage for stage in STAGES if wildcards.page == "index" and stage not in plan.stages],
+        code=fingerprint("write_page", "figures"),
     script:
-        "../../scripts/draw_bundle.py"
+        "../../scripts/write_page.py"

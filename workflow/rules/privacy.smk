@@ -18,7 +18,7 @@ rule attack_genomes:
         model=any_of(list(plan.models)),
     conda:
         ENVIRONMENT
-    threads: max(1, workflow.cores // 2)
+    threads: HALF_THE_CORES
     resources:
         mem_mb=memory(3000),
     params:

@@ -20,7 +20,7 @@ properties:
         type: string
         minLength: 1
       legend:
-        description: The path of a .hapt file's legend.
+        description: The path of a .hap or .hapt file's legend.
         type: [string, "null"]
       samples:
         description: The path of a sheet with sample and, optionally, population and family.
@@ -40,6 +40,13 @@ properties:
       genetic_map:
         description: The path of a genetic map.
         type: [string, "null"]
+      phenotypes:
+        description: The path of a table of traits and covariates.
+        type: [string, "null"]
+      genome_build:
+        description: The build to name in scoring files, such as GRCh38.
+        type: [string, "null"]
+        pattern: '^[\w.-]+$'
       test_samples:
         description: The path of a list of the test people's IDs.
         type: [string, "null"]
@@ -90,3 +97,56 @@ properties:
     description: A list of kinds, or of mappings with name, kind and that kind's options.
     type: array
     items: {type: [string, object]}
+  risk:
+    type: object
+    additionalProperties: false
+    properties:
+      traits:
+        description: Columns of the phenotype file.
+        type: [array, "null"]
+        items: {type: string}
+      covariates:
+        description: Columns of the phenotype file.
+        type: array
+        items: {type: string}
+      pcs:
+        description: The number of principal components to adjust for.
+        type: [integer, "null"]
+        minimum: 0
+        maximum: 100
+      methods: &methods
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items:
+          enum: [l0, hard-concrete, hard-concrete-network, garrote, lasso, ridge, clumping]
+      min_maf:
+        description: The lowest minor allele frequency to use.
+        type: number
+        minimum: 0
+        maximum: 0.5
+      device: {description: Where hard-concrete trains., enum: [auto, cpu, cuda]}
+      apply_to:
+        description: The path of another cohort's genotypes, to score.
+        type: [string, "null"]
+  include:
+    description: The optional targets that `all` is to make.
+    type: array
+    uniqueItems: true
+    items: {enum: [l0_benchmark]}
+  l0_benchmark:
+    type: object
+    additionalProperties: false
+    properties:
+      sites: {description: The SNPs to simulate., type: integer, minimum: 100}
+      people:
+        description: The sample sizes.
+        type: array
+        minItems: 1
+        items: {type: integer, minimum: 50}
+      seeds: {description: The number of replicates., type: integer, minimum: 1}
+      methods: *methods
+      settings:
+        type: array
+        minItems: 1
+        items: {enum: [sparse, untyped, polygenic]}

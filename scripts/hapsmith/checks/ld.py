@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.arrays import Integers, evenly_spaced
-from hapsmith.bits import BitMatrix, Pairs, r_squared
+from hapsmith.bits import COMMON, BitMatrix, Pairs, r_squared
 from hapsmith.checks.comparison import Comparison, Findings, by_genomes, equal_sets, estimate
 from hapsmith.checks.frequencies import correlation
 from hapsmith.cohort.regions import MAX_POSITION
 
-COMMON = 0.05
 MAX_PAIRS = 50_000
 # Chromosomes are laid on one line, further apart than any two sites on the same one.
 CHROMOSOME_SPACING = 4 * MAX_POSITION

@@ -36,8 +36,8 @@ class Cohort:
 
     def genotypes(self, sites: Selection = ALL) -> Alleles:
         """People x sites: the number of ALT alleles, or MISSING."""
-        alleles = self.alleles[sites].unpack()
-        counts = alleles[:, ::2] + alleles[:, 1::2]
+        pairs = self.alleles[sites].unpack().view(np.uint16)
+        counts = (pairs + (pairs >> 8)).astype(np.int8)
         if self.missing:
             counts[self.missing[sites].unpack() == 1] = MISSING
         return counts.T

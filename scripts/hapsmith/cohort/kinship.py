@@ -12,7 +12,6 @@ from hapsmith.bits import BitMatrix, chunks, count_shared, kernel, popcount, pra
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.split import family_codes
 
-COMMON = 0.05
 MAX_SITES = 20_000
 SECOND_DEGREE = 0.0884
 # Above this, a threshold would miss parents and siblings, whose kinship is 0.25.
@@ -33,8 +32,7 @@ def dosage_planes(alleles: BitMatrix) -> BitMatrix:
 
 
 def kinship_sites(alleles: BitMatrix) -> Integers:
-    frequencies = alleles.row_sums() / alleles.columns
-    common = np.flatnonzero(np.minimum(frequencies, 1 - frequencies) >= COMMON)
+    common = np.flatnonzero(alleles.is_common())
     return common[evenly_spaced(len(common), MAX_SITES)]
 
 

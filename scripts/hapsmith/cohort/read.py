@@ -10,11 +10,13 @@ import pandas as pd
 
 from hapsmith.arrays import evenly_spaced
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
+from hapsmith.cohort.files import PLINK_COMPANIONS, beside, plain_suffix
 from hapsmith.cohort.genetic_map import genetic_positions
-from hapsmith.cohort.hapt import read_hapt
-from hapsmith.cohort.records import SiteFilter
+from hapsmith.cohort.hapt import read_hap, read_hapt
+from hapsmith.cohort.plink import read_plink
+from hapsmith.cohort.records import ChoosePeople, SiteFilter
 from hapsmith.cohort.regions import chromosome_key, parse_regions
-from hapsmith.cohort.sheets import read_sheet, read_site_list
+from hapsmith.cohort.sheets import join_families, read_sheet, read_site_list
 from hapsmith.cohort.vcf import read_vcf
 from hapsmith.errors import InputError
 
@@ -50,10 +52,7 @@ def read_cohort(
         people_dropped["in other populations"] = len(described) - len(chosen)
         return chosen["sample"].tolist()
 
-    if legend:
-        cohort = read_hapt(Path(genotypes), Path(legend), site_filter, choose)
-    else:
-        cohort = read_vcf(Path(genotypes), site_filter, choose)
+    cohort = _read_genotypes(Path(genotypes), legend, site_filter, choose)
     found = set(map(chromosome_key, cohort.sites["chrom"].unique()))
     for wanted in site_filter.regions:
         if wanted.chromosome not in found:
@@ -62,10 +61,28 @@ def read_cohort(
     if isinstance(sites, int):
         cohort = _thin(cohort, sites, site_filter.dropped)
     if sheet is not None:
-        cohort = replace(cohort, people=cohort.people[["sample"]].merge(sheet, on="sample"))
+        people = cohort.people[["sample"]].merge(sheet, on="sample")
+        # The genotype file's own pedigree, as a link from each person to a relative.
+        both = people.assign(father=cohort.people["family"], mother="")
+        cohort = replace(cohort, people=people.assign(family=join_families(both)))
     centimorgans = genetic_positions(cohort.sites, Path(genetic_map) if genetic_map else None)
     cohort = replace(cohort, sites=cohort.sites.assign(cm=centimorgans))
     return cohort, _summary(cohort, site_filter.dropped + people_dropped)
+
+
+def _read_genotypes(
+    path: Path, legend: PathLike | None, site_filter: SiteFilter, choose: ChoosePeople
+) -> Cohort:
+    suffix = plain_suffix(path)
+    if path.suffix.lower() in PLINK_COMPANIONS:
+        return read_plink(path, site_filter, choose)
+    if not legend and suffix not in (".hap", ".hapt"):
+        return read_vcf(path, site_filter, choose)
+    legend = legend or beside(path, ".legend")
+    if not legend:
+        raise InputError(f"{path} needs its sites. Set cohort.legend.")
+    reader = read_hap if suffix == ".hap" else read_hapt
+    return reader(path, Path(legend), site_filter, choose)
 
 
 def in_populations(people: pd.DataFrame, populations: Sequence[str] | None) -> pd.DataFrame:

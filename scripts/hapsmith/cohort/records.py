@@ -1,7 +1,7 @@
 """The rules that decide which sites are kept, the same for every file format."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import Path
@@ -17,6 +17,11 @@ from hapsmith.cohort.regions import MAX_POSITION, Region, chromosome_key, covers
 from hapsmith.errors import InputError
 
 BASES = frozenset("ACGT")
+# PLINK's place for array probes that map nowhere.
+UNPLACED = ("0", 0)
+SITE_COLUMNS = ["chrom", "pos", "id", "ref", "alt"]
+ChoosePeople = Callable[[list[str]], list[str]]
+"""Picks from a file's samples."""
 
 
 class Record(NamedTuple):
@@ -34,6 +39,11 @@ class Record(NamedTuple):
     """The first person with an unphased heterozygote."""
     fault: str | None = None
     """What makes the calls unusable, should the site be kept."""
+    row: int = 0
+
+    def described(self) -> tuple[str, int, str, str, str]:
+        ref, alt = self.ref.upper(), self.alts[0].upper()
+        return self.chrom, self.pos, self.id or f"{self.chrom}:{self.pos}:{ref}:{alt}", ref, alt
 
 
 @dataclass
@@ -56,12 +66,36 @@ class SiteFilter:
                 else:
                     self.dropped[reason or "duplicate position"] += 1
 
+    def keep_rows(self, sites: pd.DataFrame, source: Path) -> pd.DataFrame:
+        """The same for a file that lists its sites apart. The index is their place there."""
+        listed = sites[["chrom", "pos", "id", "ref", "alt", "passed"]].itertuples(index=False)
+        no_calls = np.empty(0, np.int8)
+        records = (
+            Record(
+                chrom,
+                pos,
+                None if name == "." else name,
+                ref,
+                alt.split(","),
+                no_calls,
+                passed,
+                row=row,
+            )
+            for row, (chrom, pos, name, ref, alt, passed) in enumerate(listed)
+        )
+        kept = {record.row: record.described() for record in self.keep(records, source)}
+        if not kept:
+            raise _nothing_left(self, source)
+        return pd.DataFrame(list(kept.values()), index=list(kept), columns=SITE_COLUMNS)
+
     def _reason_to_drop(self, record: Record) -> str | None:
         if (
             self.listed is not None
             and (chromosome_key(record.chrom), record.pos) not in self.listed
         ):
             return "not in the site list"
+        if (record.chrom, record.pos) == UNPLACED:
+            return "unplaced"
         if not record.passed:
             return "failed FILTER"
         if len(record.alts) > 1:
@@ -82,7 +116,7 @@ def _in_order(records: Iterable[Record], source: Path) -> Iterator[Record]:
         seen.add(chromosome_key(chromosome))
         last = 0
         for record in together:
-            if not 1 <= record.pos <= MAX_POSITION:
+            if not 1 <= record.pos <= MAX_POSITION and (chromosome, record.pos) != UNPLACED:
                 raise InputError(
                     f"{source}: the position {chromosome}:{record.pos} is outside the supported "
                     f"range, 1 to {MAX_POSITION:,}."
@@ -102,6 +136,13 @@ def refuse_duplicates(samples: Sequence[str], source: Path) -> None:
             raise InputError(f"{source} has the duplicate sample {sample}. Rename or remove one.")
 
 
+def haploid_fault(sample: str) -> str:
+    return (
+        f"there are haploid calls, first in sample {sample}. Everyone must be diploid: leave out "
+        "X, Y and MT with cohort.region."
+    )
+
+
 def assemble(
     samples: list[str], records: Iterable[Record], site_filter: SiteFilter, source: Path
 ) -> Cohort:
@@ -110,16 +151,12 @@ def assemble(
     sites, alleles, missing, unphased = [], [], [], None
     while chunk := list(islice(kept, CELLS_PER_CHUNK // (2 * len(samples)) + 1)):
         for record in chunk:
-            place, ref, alt = (
-                f"{record.chrom}:{record.pos}",
-                record.ref.upper(),
-                record.alts[0].upper(),
-            )
+            place = f"{record.chrom}:{record.pos}"
             if record.fault:
                 raise InputError(f"{source}, at {place}: {record.fault}")
             if unphased is None and record.unphased is not None:
                 unphased = f"in sample {samples[record.unphased]} at {place}"
-            sites.append((record.chrom, record.pos, record.id or f"{place}:{ref}:{alt}", ref, alt))
+            sites.append(record.described())
         calls = np.stack([record.calls for record in chunk])
         absent = (calls[:, ::2] < 0) | (calls[:, 1::2] < 0)
         if absent.any():
@@ -128,7 +165,7 @@ def assemble(
         missing.append(BitMatrix.pack(absent))
     if not sites:
         raise _nothing_left(site_filter, source)
-    table = pd.DataFrame(sites, columns=["chrom", "pos", "id", "ref", "alt"])
+    table = pd.DataFrame(sites, columns=SITE_COLUMNS)
     gaps = BitMatrix.stack(missing) if any(part.words.any() for part in missing) else None
     return Cohort(table, unlabelled_people(samples), BitMatrix.stack(alleles), gaps, unphased)
 

@@ -48,7 +48,7 @@ def read_sheet(path: Path) -> pd.DataFrame:
     sheet["population"] = sheet["population"].mask(
         sheet["population"] == "", sheet["super_population"]
     )
-    sheet["family"] = _families(sheet)
+    sheet["family"] = join_families(sheet)
     return sheet.drop(columns=["father", "mother"]).reset_index(drop=True)
 
 
@@ -63,7 +63,7 @@ def _one_spelling(labels: "pd.Series[str]") -> "pd.Series[str]":
     return labels.groupby(labels.str.casefold()).transform("first")
 
 
-def _families(sheet: pd.DataFrame) -> "pd.Series[str]":
+def join_families(sheet: pd.DataFrame) -> "pd.Series[str]":
     """Join people who share a family label or a parent, or are parent and child."""
     own = "person " + sheet["sample"]
     links = []

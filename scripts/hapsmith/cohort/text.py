@@ -49,11 +49,14 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[^a-z0-9]", "", heading.lower())
 
 
-def read_columns(path: Path, aliases: Aliases, required: Sequence[str]) -> pd.DataFrame | None:
+def read_columns(
+    path: Path, aliases: Aliases, required: Sequence[str], keep_others: bool = False
+) -> pd.DataFrame | None:
     """The columns that `aliases` knows, as text and indexed by line; None if there is no header.
 
     The header is the first line that names every required column, so titles above it are passed
-    over. Of a column's aliases, the earliest that the header has is used.
+    over. Of a column's aliases, the earliest that the header has is used. With `keep_others`, the
+    other columns follow under their own headings.
     """
     lines = [(number, line) for number, line in numbered_lines(path) if not line.startswith("##")]
     header = _find_header(lines, aliases, required)
@@ -61,6 +64,8 @@ def read_columns(path: Path, aliases: Aliases, required: Sequence[str]) -> pd.Da
         return None
     at, separator, places = header
     headings = split_cells(lines[at][1], separator)
+    if keep_others:
+        places |= _other_places(headings, places, path)
     rows = {}
     try:
         body = list(_rows(lines[at + 1 :], separator, strict=True))
@@ -80,11 +85,22 @@ def read_columns(path: Path, aliases: Aliases, required: Sequence[str]) -> pd.Da
     return pd.DataFrame(list(rows.values()), index=list(rows), columns=list(places), dtype=str)
 
 
+def _other_places(headings: list[str], places: dict[str, int], path: Path) -> dict[str, int]:
+    others: dict[str, int] = {}
+    for place, heading in enumerate(headings):
+        if heading and place not in places.values():
+            if heading in others or heading in places:
+                raise InputError(f"{path} has two columns called {heading}. Rename one.")
+            others[heading] = place
+    return others
+
+
 def _find_header(
     lines: Sequence[tuple[int, str]], aliases: Aliases, required: Sequence[str]
 ) -> tuple[int, str, dict[str, int]] | None:
     """The index, separator and column places of the early line that names the most columns."""
     best: tuple[int, str, dict[str, int]] | None = None
+    best_rank = 0, False, False
     for at, (_, line) in enumerate(lines[:50]):
         for separator in SEPARATORS:
             keys = [heading_key(cell) for cell in split_cells(line, separator)]
@@ -93,8 +109,11 @@ def _find_header(
                 for column, names in aliases.items()
                 if (found := next((name for name in names if name in keys), None))
             }
-            if places.keys() >= set(required) and (best is None or len(places) > len(best[2])):
-                best = at, separator, places
+            # A title may use a heading's word, but has fewer cells than the row under it.
+            below = split_cells(lines[min(at + 1, len(lines) - 1)][1], separator)
+            rank = len(places), len(below) == len(keys) > 1, separator != " "
+            if places.keys() >= set(required) and rank > best_rank:
+                best, best_rank = (at, separator, places), rank
     return best
 
 
@@ -113,7 +132,12 @@ def numbers(
     cells: "pd.Series[str]", path: Path, what: str, whole: bool = False
 ) -> "pd.Series[float]":
     """A column of `read_columns` as numbers."""
-    values = pd.to_numeric(cells, errors="coerce").astype(float)
+    plain = cells.str.replace("−", "-")
+    commas = plain[plain.str.contains(",")]
+    # 1,750 may be either kind of comma, unless another cell of the column settles it.
+    if not whole and not commas.str.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?").all():
+        plain = plain.str.replace(",", ".")
+    values = pd.to_numeric(plain, errors="coerce").astype(float)
     bad = ~values.abs().lt(np.inf) | (whole & (values % 1 != 0))
     if bad.any():
         line = cells.index[bad][0]

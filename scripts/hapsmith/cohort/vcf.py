@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,10 +15,16 @@ from hapsmith import __version__
 from hapsmith.bits import chunks
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.extract import extract_regions
-from hapsmith.cohort.records import Record, SiteFilter, assemble, refuse_duplicates
+from hapsmith.cohort.records import (
+    ChoosePeople,
+    Record,
+    SiteFilter,
+    assemble,
+    haploid_fault,
+    refuse_duplicates,
+)
 from hapsmith.errors import FetchError, InputError
 
-ChoosePeople = Callable[[list[str]], list[str]]
 NO_ALLELE = -2
 GZIP_MAGIC = b"\x1f\x8b"
 BGZF_MAGIC = GZIP_MAGIC + b"\x08\x04"
@@ -67,7 +73,8 @@ def _open(path: Path) -> Any:
     except Exception as error:  # cyvcf2 raises bare Exceptions.
         refuse_duplicates(_header_samples(path), path)
         raise InputError(
-            f"{path} is not a VCF or BCF with a valid header. For a .hapt file, set cohort.legend."
+            f"{path} is not a VCF or BCF with a valid header. Other formats go by their suffix: "
+            ".bed, .pgen, .hap or .hapt."
         ) from error
     if not reader.samples:
         raise InputError(f"{path} has no samples.")
@@ -112,10 +119,7 @@ def _record(variant: Any, chosen: Any, names: list[str]) -> Record:
     if ploidy > 2 and (extra := table[:, 2] != NO_ALLELE).any():
         fault = f"sample {names[extra.argmax()]} has more than two alleles."
     elif second.min() == NO_ALLELE and (haploid := (second == NO_ALLELE) & (first >= 0)).any():
-        fault = (
-            f"there are haploid calls, first in sample {names[haploid.argmax()]}. Everyone must "
-            "be diploid: leave out X, Y and MT with cohort.region."
-        )
+        fault = haploid_fault(names[haploid.argmax()])
     elif calls.max() > 1:
         fault = f"sample {names[calls.argmax() // 2]} has an allele that ALT does not list."
     elif not table[:, -1].all():

@@ -2,58 +2,90 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 NEURAL = ("rbm", "gan")
 
 
+class Stage(NamedTuple):
+    title: str
+    needs: str
+
+
+STAGES = {
+    "genomes": Stage("Artificial genomes", "an entry in models"),
+    "risk": Stage("Risk scores", "cohort.phenotypes"),
+    "l0_benchmark": Stage("The L0 simulation study", "l0_benchmark in include"),
+}
+
+
 @dataclass(frozen=True)
 class Entry:
-    title: str
+    stage: str
     section: str
+    title: str
     drawer: str
     """module:function, within this package."""
     needs: str = ""
     """What a run lacks when this figure has no table."""
     kinds: tuple[str, ...] = ()
     """The kinds of model that it applies to, if not all."""
+    table: str = ""
+    """Its table's name, if that is not its own."""
+    rows: str = ""
+    """A query that picks its rows."""
 
 
-ATTACKER = "validation people, who are the attacker's panel"
+safety = partial(Entry, "genomes", "Safety", needs="validation people, the attacker's panel")
+fidelity = partial(Entry, "genomes", "Fidelity")
+overfitting = partial(Entry, "genomes", "Overfitting")
+inside_rbm = partial(Entry, "genomes", "Inside the RBM", needs="an rbm model", kinds=("rbm",))
+risk = partial(Entry, "risk", "Risk scores", needs="more test people with the trait")
+study = partial(Entry, "l0_benchmark", "The L0 simulation study")
+
 FIGURES = {
-    "tradeoff": Entry(
-        "Usefulness against the strongest attack", "Safety", "privacy:tradeoff", ATTACKER
+    "tradeoff": safety(
+        "Usefulness against the strongest attack",
+        "privacy:tradeoff",
+        table="release_decision",
+        rows="auc >= 0",
     ),
-    "attacks": Entry("Every attack", "Safety", "privacy:attacks", ATTACKER),
-    "attack_groups": Entry("Attacks by group", "Safety", "privacy:groups", ATTACKER),
-    "pca": Entry("Population structure", "Fidelity", "fidelity:pca"),
-    "allele_frequencies": Entry("Allele frequencies", "Fidelity", "fidelity:allele_frequencies"),
-    "ld_decay": Entry(
-        "LD by distance", "Fidelity", "linkage:decay", "common sites that share a chromosome"
+    "attacks": safety("Every attack", "privacy:attacks"),
+    "attack_groups": safety(
+        "Attacks by group", "privacy:groups", table="attacks", rows="attack == 'combined'"
     ),
-    "ld_matrix": Entry("LD matrix", "Fidelity", "linkage:matrix", "two or more common sites"),
-    "pairwise_distances": Entry("Pairwise distances", "Fidelity", "fidelity:pairwise_distances"),
-    "aats": Entry("AATS and privacy loss", "Overfitting", "overfitting:aats"),
-    "aats_neighbours": Entry("AATS to four neighbours", "Overfitting", "overfitting:neighbours"),
-    "training": Entry(
-        "AATS over epochs", "Overfitting", "overfitting:training", "an rbm or gan model", NEURAL
+    "pca": fidelity("Population structure", "fidelity:pca"),
+    "allele_frequencies": fidelity("Allele frequencies", "fidelity:allele_frequencies"),
+    "ld_decay": fidelity("LD by distance", "linkage:decay", "common sites that share a chromosome"),
+    "ld_matrix": fidelity("LD matrix", "linkage:matrix", "two or more common sites"),
+    "pairwise_distances": fidelity("Pairwise distances", "fidelity:pairwise_distances"),
+    "aats": overfitting("AATS and privacy loss", "overfitting:aats"),
+    "aats_neighbours": overfitting("AATS to four neighbours", "overfitting:neighbours"),
+    "training": overfitting(
+        "AATS over epochs", "overfitting:training", "an rbm or gan model", NEURAL
     ),
-    "rbm_starts": Entry(
-        "Where chains start", "Inside the RBM", "rbm:starts", "an rbm model", ("rbm",)
-    ),
-    "rbm_hidden_space": Entry(
-        "The hidden space", "Inside the RBM", "rbm:hidden_space", "an rbm model", ("rbm",)
-    ),
-    "rbm_hidden_units": Entry(
+    "rbm_starts": inside_rbm("Where chains start", "rbm:starts"),
+    "rbm_hidden_space": inside_rbm("The hidden space", "rbm:hidden_space"),
+    "rbm_hidden_units": inside_rbm(
         "Hidden units by population",
-        "Inside the RBM",
         "rbm:hidden_units",
-        "an rbm model, and two or more populations in cohort.samples",
-        ("rbm",),
+        needs="an rbm model, and two or more populations in cohort.samples",
     ),
+    "association": risk("Manhattan and QQ plots", "risk:association"),
+    "risk_accuracy": risk("Accuracy in test people", "risk:accuracy", table="accuracy"),
+    "risk_calibration": risk("Calibration", "risk:calibration"),
+    "l0_accuracy": study("Accuracy against sample size", "l0_study:accuracy", table="l0_results"),
+    "l0_weights": study("Weights by sample size", "l0_study:weights", "the sparse setting"),
+    "l0_zeros": study("The share of zero weights", "l0_study:zeros", table="l0_results"),
+    "l0_recovery": study("Recovery of causal sites", "l0_study:recovery", table="l0_results"),
+    "l0_norms": study("The shapes of the norms", "l0_study:norms"),
 }
 
 
-def figures_for(kinds: Collection[str]) -> list[str]:
+def figures_for(stages: Collection[str], kinds: Collection[str]) -> list[str]:
     return [
-        name for name, entry in FIGURES.items() if not entry.kinds or set(entry.kinds) & set(kinds)
+        name
+        for name, entry in FIGURES.items()
+        if entry.stage in stages and (not entry.kinds or set(entry.kinds) & set(kinds))
     ]

@@ -1,6 +1,6 @@
 """Draw each figure from its table, as PDF and PNG."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from importlib import import_module
 from pathlib import Path
 
@@ -13,15 +13,17 @@ from hapsmith.tables import write_table
 
 
 def draw_figures(
-    names: Iterable[str], tables: Mapping[str, pd.DataFrame], colours: Colours, folder: Path
-) -> list[str]:
-    """Write each figure and its table. Returns those drawn: one without data becomes a notice."""
-    for name in FIGURES:
-        for earlier in folder.glob(f"{name}.*"):
+    names: Collection[str], tables: Mapping[str, pd.DataFrame], colours: Colours, folder: Path
+) -> None:
+    """Replace their stage's figures and tables. A figure without data becomes a notice."""
+    stages = {FIGURES[name].stage for name in names}
+    for name, entry in FIGURES.items():
+        for earlier in folder.glob(f"{name}.*") if entry.stage in stages else ():
             earlier.unlink()
-    drawn = []
     for name in names:
-        entry, table = FIGURES[name], tables.get(name, pd.DataFrame(columns=["model"]))
+        entry = FIGURES[name]
+        table = tables.get(entry.table or name, pd.DataFrame(columns=["model"]))
+        table = table.query(entry.rows) if entry.rows and len(table) else table
         write_table(table, folder / f"{name}.tsv")
         with mpl.rc_context(SETTINGS):
             if table.empty:
@@ -29,7 +31,5 @@ def draw_figures(
             else:
                 module, function = entry.drawer.split(":")
                 figure = getattr(import_module(f"{__package__}.{module}"), function)(table, colours)
-                drawn.append(name)
             figure.savefig(folder / f"{name}.png")
             figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
-    return drawn

@@ -1,45 +1,51 @@
 """The page: one self-contained HTML file."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
 
-from hapsmith.figures.catalogue import FIGURES
+from hapsmith.figures.catalogue import FIGURES, STAGES
 from hapsmith.figures.scorecard import scorecard
 from hapsmith.figures.style import Colours
 from hapsmith.pages import render
+from hapsmith.tables import read_table
 
 
 def write_page(
-    folder: Path,
+    path: Path,
     captions: Mapping[str, str],
+    absent_stages: Collection[str],
     colours: Colours,
     tables: Mapping[str, pd.DataFrame],
     provenance: Mapping[str, Any],
 ) -> None:
-    """`captions` has the figures drawn in `folder`."""
+    """`captions` has the figures that lie beside `path`."""
     figures = [
         {
             "name": name,
             "entry": FIGURES[name],
             "paragraphs": caption.strip().split("\n\n"),
-            "png": base64.b64encode((folder / f"{name}.png").read_bytes()).decode(),
+            "png": base64.b64encode(path.with_name(f"{name}.png").read_bytes()).decode(),
         }
         for name, caption in captions.items()
+        if len(read_table(path.with_name(f"{name}.tsv")))
     ]
+    stages, drawn = {FIGURES[name].stage for name in captions}, {f["name"] for f in figures}
+    left_out = [e for name, e in FIGURES.items() if e.stage in stages and name not in drawn]
+    decisions = tables.get("release_decision", pd.DataFrame())
     page = render(
         Path(__file__).parent / "templates/index.html",
         colours=colours,
-        scorecard=scorecard(tables["metrics"], list(colours)),
+        scorecard=scorecard(tables["metrics"], list(colours)) if "metrics" in tables else [],
         figures=figures,
-        left_out=[entry for name, entry in FIGURES.items() if name not in captions],
+        left_out=[*left_out, *(STAGES[stage] for stage in absent_stages)],
         tables=tables,
-        decisions=tables["decision"].fillna({"remedy": ""}).to_dict("records"),
+        decisions=decisions.fillna({"remedy": ""}).to_dict("records"),
         provenance=provenance,
         config_text=yaml.safe_dump(provenance["config"], sort_keys=False, allow_unicode=True),
     )
-    (folder / "index.html").write_text(page, encoding="utf-8")
+    path.write_text(page, encoding="utf-8")

@@ -5,14 +5,14 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from hapsmith.figures.style import Colours, each_model, legend, panels
+from hapsmith.privacy.decision import MAX_AUC, MAX_TRUE_POSITIVE_RATE
 
-LIMIT = 0.6
 MARKERS = {"pass": "o", "never released": "s"}
 
 
 def tradeoff(table: pd.DataFrame, colours: Colours) -> Figure:
     figure, (ax,) = panels(1, width=6.8, height=4.2)
-    ax.axvspan(0.4, LIMIT, color="#EEEEEE", linewidth=0)
+    ax.axvspan(0.4, MAX_AUC, color="#EEEEEE", linewidth=0)
     for model, colour, rows in each_model(table, colours):
         row = rows.iloc[0]
         ax.plot([row["auc_low"], row["auc_bound"]], [row["usefulness"]] * 2, color=colour)
@@ -40,8 +40,8 @@ def attacks(table: pd.DataFrame, colours: Colours) -> Figure:
             )
             ax.plot(rows[measure], places, "o", color=colour, markersize=3, label=model)
     for ax, chance, limit, label in (
-        (left, 0.5, LIMIT, "AUC"),
-        (right, 0.01, 0.05, "donors found at 1% false positives"),
+        (left, 0.5, MAX_AUC, "AUC"),
+        (right, 0.01, MAX_TRUE_POSITIVE_RATE, "donors found at 1% false positives"),
     ):
         ax.axvline(chance, color="black", linewidth=0.6, linestyle=":", label="chance")
         ax.axvline(limit, color="black", linewidth=0.8, label="limit")

@@ -99,3 +99,16 @@ def notice(text: str) -> Figure:
     figure = Figure(figsize=(6, 1))
     figure.text(0.5, 0.5, text, ha="center", va="center", wrap=True)
     return figure
+
+
+def along_genome(axes: Axes, rows: pd.DataFrame) -> "pd.Series[float]":
+    """Each row's place in Mb, with the chromosomes end to end. It labels the x axis to match."""
+    ends = rows.groupby("chrom", sort=False)["pos"].agg(["min", "max"]) / 1e6
+    if len(ends) == 1:
+        axes.set_xlabel(f"chromosome {ends.index[0]} (Mb)")
+        return rows["pos"] / 1e6
+    widths = ends["max"] - ends["min"]
+    widths += 0.1 * widths.mean() + 1e-6
+    axes.set_xticks(widths.cumsum() - widths / 2, ends.index, fontsize=6)
+    axes.set_xlabel("chromosome")
+    return rows["pos"] / 1e6 + rows["chrom"].map(widths.cumsum() - widths - ends["min"])

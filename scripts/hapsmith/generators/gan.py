@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from hapsmith.bits import BitMatrix
 from hapsmith.components import Components
+from hapsmith.devices import reproducible
 from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.training import (
@@ -19,7 +20,6 @@ from hapsmith.generators.training import (
     Weights,
     as_bits,
     as_weights,
-    reproducible,
     starting_frequencies,
     train,
 )

@@ -1,18 +1,25 @@
 """Which sites to generate, without the list telling who was in the cohort."""
 
+import math
+
 import numpy as np
 
 from hapsmith.arrays import Integers
-from hapsmith.bits import BitMatrix
-
-RAMP = 1.0
+from hapsmith.bits import BitMatrix, chunks
 
 
-def draw_site_list(alleles: BitMatrix, min_count: int, rng: np.random.Generator) -> Integers:
-    """No site rarer than `min_count`; above it, a chance that rises evenly to 1.
+def draw_site_list(alleles: BitMatrix, floor: int, rng: np.random.Generator) -> Integers:
+    """No site rarer than `floor`; above it, a chance that rises evenly to 1 at twice that.
 
-    Under a sharp floor, a listed site near it shows that its carriers were in the cohort.
+    Under a sharp floor, a listed site near it shows that its carriers were in the cohort. Sites
+    with the same carriers share their luck, or the share of them listed would show the count.
     """
-    counts = alleles.row_sums()
-    minor = np.minimum(counts, alleles.columns - counts)
-    return np.flatnonzero(minor >= min_count * (1 + RAMP * rng.random(len(minor))))
+    if not floor:
+        return np.arange(alleles.rows)
+    minor, draws = alleles.minor_counts(), rng.standard_normal(alleles.columns, np.float32)
+    draws -= draws.mean()
+    runs = chunks(alleles.rows, alleles.columns)
+    sums = np.concatenate([alleles[rows].unpack() @ draws for rows in runs])
+    sums *= np.where(alleles.row_sums() == minor, 1, -1)
+    luck = (1 + np.vectorize(math.erf)(sums / np.sqrt(2 * minor + 2))) / 2
+    return np.flatnonzero(minor >= floor * (1 + luck))

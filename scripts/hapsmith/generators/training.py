@@ -4,8 +4,7 @@ import hashlib
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -58,25 +57,6 @@ class Learner(nn.Module, ABC):
     @abstractmethod
     def draw(self, weights: Weights, count: int) -> BitMatrix:
         """Haplotypes x sites, as a fitted model with these weights would make them."""
-
-
-@contextmanager
-def reproducible(seed: int, requested_device: str) -> Iterator[torch.device]:
-    """Seed torch and give the device to use, leaving the caller's torch settings as they were.
-
-    torch gets one CPU thread, because the order of its sums changes with the number of threads.
-    """
-    cuda = requested_device != "cpu" and torch.cuda.is_available()
-    if requested_device == "cuda" and not cuda:
-        raise InputError("The model asks for `device: cuda`, but torch finds no GPU. Use `auto`.")
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with torch.random.fork_rng(devices=[torch.cuda.current_device()] if cuda else []):
-            torch.manual_seed(seed)
-            yield torch.device("cuda" if cuda else "cpu")
-    finally:
-        torch.set_num_threads(threads)
 
 
 def starting_frequencies(alleles: BitMatrix) -> Tensor:

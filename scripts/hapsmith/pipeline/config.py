@@ -1,16 +1,15 @@
 """From a user's partial config to a whole, checked one."""
 
 import contextlib
-import difflib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import jsonschema
 
 from hapsmith.cohort.regions import parse_regions
-from hapsmith.errors import InputError
+from hapsmith.errors import InputError, suggestion
 from hapsmith.pipeline.layout import read_yaml
 
 Config = dict[str, Any]
@@ -23,9 +22,10 @@ def resolve_config(given: Mapping[str, Any]) -> Config:
     defaults = read_yaml("config/config.yaml")
     config: Config = _checked(_merge(defaults, given), schema, "")
     if config["cohort"]["genotypes"] == SIMULATED:
-        config = _checked(
-            _merge(_merge(defaults, read_yaml("config/demo.yaml")), given), schema, ""
-        )
+        demo = read_yaml("config/demo.yaml")
+        if config["cohort"]["phenotypes"]:
+            del demo["risk"]
+        config = _checked(_merge(_merge(defaults, demo), given), schema, "")
     kinds = read_yaml("workflow/schemas/models.schema.yaml")["$defs"]
     config["models"] = [_model(model, kinds) for model in config["models"]]
     for name, count in Counter(model["name"].casefold() for model in config["models"]).items():
@@ -54,7 +54,7 @@ def _model(model: str | Mapping[str, Any], kinds: Mapping[str, Any]) -> Config:
     kind = str(given.get("kind", given.get("name")))
     if kind not in kinds:
         raise InputError(
-            f"Config: a model has the unknown kind {kind!r}. {_suggestion(kind, kinds)}"
+            f"Config: a model has the unknown kind {kind!r}. {suggestion(kind, kinds)}"
         )
     whole = {"name": kind, "kind": kind, **given}
     checked: Config = _checked(whole, kinds[kind], f"models.{whole['name']}")
@@ -72,7 +72,7 @@ def _checked(value: Any, schema: Mapping[str, Any], place: str) -> Any:
     rule: Any = error.schema
     if error.validator == "additionalProperties":
         key = next(str(key) for key in error.instance if key not in rule["properties"])
-        advice = _suggestion(key, rule["properties"])
+        advice = suggestion(key, rule["properties"])
         raise InputError(f"Config: unknown key {'.'.join([*path, key])!r}. {advice}")
     problem = (
         f"{error.instance!r} is not allowed" if error.validator == "pattern" else error.message
@@ -103,8 +103,3 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
         if isinstance(value, str) and value.startswith("~/")
         else value
     )
-
-
-def _suggestion(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word.lower(), list(known), n=1)
-    return f"Did you mean {close[0]!r}?" if close else f"The choices are {', '.join(known)}."

@@ -25,7 +25,8 @@ class Job:
     def __init__(self, snakemake: Any) -> None:
         self.input, self.output = _paths(snakemake.input), _paths(snakemake.output)
         self.params: dict[str, Any] = dict(snakemake.params.items())
-        self.model: str = unquote(snakemake.wildcards.get("model", ""))
+        self.wildcards = {name: unquote(value) for name, value in snakemake.wildcards.items()}
+        self.model = self.wildcards.get("model", "")
         self._inputs = snakemake.input
 
     def inputs(self, name: str) -> list[Path]:
@@ -35,11 +36,11 @@ class Job:
         return derive_seed(int(self.input["seed"].read_text()), *purpose)
 
     def write_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
-        """Put the model's tables in the job's `tables` folder."""
+        """Put tables in the job's `tables` folder, with a column for each wildcard."""
         self.output["tables"].mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
             if not table.empty:
-                labelled = table.assign(model=self.model)[["model", *table.columns]]
+                labelled = table.assign(**self.wildcards)[[*self.wildcards, *table.columns]]
                 write_table(labelled, self.output["tables"] / f"{name}.tsv")
 
 

@@ -4,15 +4,25 @@ import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from hapsmith.cohort.files import companions
+from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.errors import InputError
 from hapsmith.pipeline.config import SIMULATED, Config
 from hapsmith.pipeline.layout import read_yaml
 
 FILE_KEYS = ("genotypes", "legend", "samples", "sites", "genetic_map")
 EXTERNAL = "external"
-LADDER = (100, 50)
+LADDER = (160, 100, 60)
+CONTROLS: tuple[Config, ...] = (
+    {"name": "forest-open", "kind": "forest", "min_count": 0},
+    {"name": "copy", "kind": "copy"},
+)
+OPTIONAL_STAGES = ("l0_benchmark",)
+DEMO_TRAITS = ("height", "disease")
+MOST_TRAITS = 100
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,10 @@ class Source:
     options: dict[str, Any]
     genotypes: Download | None = None
     sheet: Download | None = None
+
+    @property
+    def companions(self) -> list[str]:
+        return [] if self.genotypes else list(map(str, companions(Path(self.files["genotypes"]))))
 
 
 def files_in(settings: Mapping[str, Any], keys: tuple[str, ...] = FILE_KEYS) -> dict[str, str]:
@@ -73,12 +87,27 @@ class Plan:
         self.models: dict[str, Config] = {}
         self.listed = [self._add(model) for model in config["models"]]
         self.ladders = [self._ladder(name) for name in self.listed]
-        self.open_forest = self._control({"name": "forest-open", "kind": "forest", "min_count": 0})
-        self.copy = self._control({"name": "copy", "kind": "copy"})
+        self.open_forest, self.copy = (
+            self._control(control) if self.listed else control["name"] for control in CONTROLS
+        )
         self.added_controls = {self.open_forest, self.copy} - set(self.listed)
         self.kinds = {name: model["kind"] for name, model in self.models.items()}
         self.external = self.of_kind(EXTERNAL)
         self.trained = [name for name in self.models if name not in self.external]
+        self.phenotypes = files_in(config["cohort"], ("phenotypes",))
+        if config["cohort"]["genotypes"] == SIMULATED:
+            self.phenotypes.setdefault("phenotypes", f"{self.results}/simulated/phenotypes.tsv")
+        self.traits = list(map(file_name, self._traits()))
+        other = config["risk"]["apply_to"]
+        self.scored_cohort = {"genotypes": other} if other and self.traits else {}
+        possible = {"genomes": self.models, "risk": self.traits}
+        self.stages = [*(stage for stage, needs in possible.items() if needs), *config["include"]]
+
+    @property
+    def genome_build(self) -> str:
+        cohort = self.config["cohort"]
+        source = read_yaml("resources/sources.yaml").get(cohort["genotypes"], {})
+        return cohort["genome_build"] or source.get("build", "NR")
 
     def _add(self, model: Config) -> str:
         name = file_name(model["name"])
@@ -107,19 +136,33 @@ class Plan:
 
     def _control(self, control: Config) -> str:
         """A listed model that is the same serves, if it makes one person for each donor."""
-        same = (
-            name
-            for name, model in self.models.items()
-            if model | {"name": control["name"]} == control
-        )
-        if self.config["artificial_people"] is None and (found := next(same, None)):
-            return found
+        for name, model in self.models.items():
+            same = model | {"name": control["name"]} == control
+            if same and self.config["artificial_people"] is None:
+                return name
         taken = control["name"] in map(str.casefold, self.models)
-        return (
-            self._add(control | {"name": f"{control['name']}-control"} if taken else control)
-            if self.listed
-            else "none"
+        return self._add(control | {"name": f"{control['name']}-control"} if taken else control)
+
+    def _traits(self) -> list[str]:
+        """Reading the user's file here refuses a bad one before any job starts."""
+        risk, given = self.config["risk"], self.config["cohort"]["phenotypes"]
+        if not given:
+            if risk["traits"] and not self.phenotypes:
+                raise InputError("Config: risk.traits needs a file in cohort.phenotypes.")
+            return list(risk["traits"] or DEMO_TRAITS) if self.phenotypes else []
+        table = Phenotypes.read(Path(given))
+        names = list(
+            dict.fromkeys(map(table.column, risk["traits"] or table.traits(risk["covariates"])))
         )
+        if len(names) > MOST_TRAITS:
+            raise InputError(
+                f"{given} has {len(names)} traits. Choose up to {MOST_TRAITS} in risk.traits."
+            )
+        samples = table.cells["sample"].tolist()
+        table.covariates(risk["covariates"], samples)
+        for name in names:
+            table.trait(name, samples)
+        return names
 
     def for_release(self) -> dict[str, Any]:
         """What the decision needs, by the models' own names."""
@@ -140,12 +183,13 @@ class Plan:
         }
 
     def input_files(self) -> list[str]:
-        others = [files_in(self.config["cohort"], ("test_samples",))]
+        others = [files_in(self.config["cohort"], ("test_samples",)), self.phenotypes]
         others.append(files_in(self.config["release"], ("public_sites",)))
         others += [
             files_in(self.models[name], (*FILE_KEYS, "training_samples")) for name in self.external
         ]
-        return [path for files in (self.cohort.files, *others) for path in files.values()]
+        paths = [path for files in (self.cohort.files, *others) for path in files.values()]
+        return [*paths, *self.cohort.companions]
 
 
 def _description(model: Config) -> str:

@@ -15,6 +15,8 @@ LIBRARIES = (
     "numba",
     "scipy",
     "pandas",
+    "scikit-learn",
+    "pgenlib",
     "torch",
     "cyvcf2",
     "pysam",

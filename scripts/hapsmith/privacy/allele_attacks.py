@@ -4,7 +4,7 @@ import numpy as np
 
 from hapsmith.arrays import Floats
 from hapsmith.bits import BitMatrix
-from hapsmith.privacy.scene import Scene, minor_counts, minor_sums, per_person, weighted_sums
+from hapsmith.privacy.scene import Scene, minor_sums, per_person, weighted_sums
 
 RARE_IN_PANEL = 2
 BLOCK_SITES = 400
@@ -45,7 +45,7 @@ def rare_alleles(scene: Scene) -> Floats:
     flipped = (2 * panel.row_sums() > panel.columns)[scene.released_sites]
     present = np.zeros(panel.rows)
     present[scene.released_sites] = release.row_sums() != flipped * release.columns
-    return _surprise(scene, present, minor_counts(panel) <= RARE_IN_PANEL)
+    return _surprise(scene, present, panel.minor_counts() <= RARE_IN_PANEL)
 
 
 def site_list(scene: Scene) -> Floats:
@@ -57,7 +57,7 @@ def site_list(scene: Scene) -> Floats:
 
 def _surprise(scene: Scene, outcomes: Floats, used: np.ndarray) -> Floats:
     """A z-score of the outcomes at a target's minor alleles, given their counts in the panel."""
-    counts = minor_counts(scene.panel.alleles)
+    counts = scene.panel.alleles.minor_counts()
     bins = np.unique(np.round(4 * np.log(counts + 1)), return_inverse=True)[1]
     expected = (np.bincount(bins, outcomes) / np.bincount(bins))[bins]
     excess, variance = (

@@ -13,7 +13,7 @@ from hapsmith.cohort.split import family_codes
 from hapsmith.components import Components
 from hapsmith.privacy import allele_attacks, haplotype_attacks, roc
 from hapsmith.privacy.decision import EVERYONE
-from hapsmith.privacy.scene import Scene, minor_counts, minor_sums
+from hapsmith.privacy.scene import Scene, minor_sums
 
 ATTACKS: dict[str, Callable[[Scene], Floats]] = {
     "nearest neighbour": haplotype_attacks.nearest_neighbour,
@@ -40,7 +40,7 @@ def attack_membership(scene: Scene, members: Flags) -> pd.DataFrame:
     rng = np.random.default_rng(scene.seed)
     coordinates = _coordinates(scene.targets, rng)
     levels = _group_levels(scene.targets.people, coordinates, rng)
-    rare = minor_counts(scene.panel.alleles) <= 0.01 * scene.panel.alleles.columns
+    rare = scene.panel.alleles.minor_counts() <= 0.01 * scene.panel.alleles.columns
     burden = minor_sums(scene.targets.alleles, rare, scene.panel.alleles)
     raw = np.column_stack([attack(scene) for attack in ATTACKS.values()])
     scores = standardise(raw, levels["ancestry"], np.column_stack([burden, coordinates]))

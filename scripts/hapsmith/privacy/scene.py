@@ -61,7 +61,3 @@ def minor_sums(alleles: BitMatrix, weights: Array, panel: BitMatrix) -> Floats:
     return (
         weighted_sums(alleles, np.where(flipped, -1.0, 1.0) * weights) + 2 * weights[flipped].sum()
     )
-
-
-def minor_counts(panel: BitMatrix) -> Integers:
-    return np.minimum(panel.row_sums(), panel.columns - panel.row_sums())

@@ -5,7 +5,6 @@ import numpy as np
 from hapsmith.arrays import Floats, Integers
 from hapsmith.bits import BitMatrix, chunks, r_squared
 from hapsmith.generators.forest import walk
-from hapsmith.generators.forest.grow import COMMON
 from hapsmith.generators.forest.trees import Trees
 
 SIMULATED_HAPLOTYPES = 8192
@@ -13,7 +12,7 @@ TRIAL_SITES = 2000
 SHARPENING_FACTORS = (1, 1.5, 2, 3, 4, 6)
 LAGS = np.array([1, 3, 10, 30, 100])
 ENOUGH_LD = 0.98
-COUNTS_PER_DRIFT, MOST_DRIFT = 6, 16
+COUNTS_PER_DRIFT, MOST_DRIFT = 5, 16
 
 
 def calibrate(
@@ -35,8 +34,7 @@ def calibrate(
         drift = min(min_count / COUNTS_PER_DRIFT, MOST_DRIFT)
         return strict, _fit_effects(strict, alleles, classes, features, rng, drift)[0]
     trial = alleles[:TRIAL_SITES]
-    frequencies = trial.row_sums() / trial.columns
-    common = np.flatnonzero(np.minimum(frequencies, 1 - frequencies) >= COMMON)
+    common = trial.is_common()
     real = _mean_ld(trial[common])
     for factor in SHARPENING_FACTORS:
         sharper = trees._replace(sharpening=factor * trees.sharpening)

@@ -15,9 +15,12 @@ WINDOW_CM = 1.0
 EVIDENCE_PRIOR = 0.2
 PARENT_WEIGHT = 0.15
 ROOT_PRIOR = 0.2
-# A strict forest leans on parents more, which puts back diversity that belongs to no donor.
-WEIGHT_PER_COUNT, MOST_PARENT_WEIGHT = 0.5, 8.0
-COST_PER_COUNT, MOST_COST = 0.2, 3.0
+STRICT_PARENT_WEIGHT = 0.3
+# Weak splits are the ones that a single donor can tip, so a strict forest pays more for each.
+COST_PER_COUNT, MOST_COST = 0.4, 14.0
+# Splits ignore a few stray carriers. Ignoring all minorities under `min_count` would reward the
+# splits that scatter a rare haplotype into pieces too small to be seen.
+COUNTS_PER_STRAY, MOST_STRAYS = 4, 7
 # Trees differ in how much they mind distance, from short-sighted to nearly indifferent.
 DISTANCE_COSTS = (0.06, 1.2)
 SPLIT_COST = -0.5
@@ -25,7 +28,7 @@ NEAR = 10
 # Each gain is scaled by a random factor. Unlike hiding candidates, that never loses a clear best.
 JITTER, JITTER_SKEW, JITTER_POOL = 0.9, 0.3, 256
 STRAY_COPIES = 0.7
-COMMON, COMMON_SHARPENING, RARE_SHARPENING = 0.05, 0.3, 0.8
+COMMON_SHARPENING, RARE_SHARPENING = 0.3, 0.8
 # The smaller side is always grown first, so the pending nodes halve in size.
 MAX_PENDING = 34
 
@@ -38,6 +41,7 @@ class Rules(NamedTuple):
     costs: Floats
     jitter: Floats
     min_count: int
+    strays: int
     parent_weight: float
 
 
@@ -77,9 +81,9 @@ def grow_trees(
 
     grown = map_in_threads(grow, zip(blocks, rng.spawn(len(blocks)), strict=True))
     counts, node, predictor, allele, step, base = map(np.concatenate, zip(*grown, strict=True))
-    minor = np.minimum(alleles.row_sums(), alleles.columns - alleles.row_sums())
+    minor = alleles.minor_counts()
     floor = STRAY_COPIES / alleles.columns * (minor + 0.1) / (minor + 10)
-    sharpening = np.where(minor < COMMON * alleles.columns, RARE_SHARPENING, COMMON_SHARPENING)
+    sharpening = np.where(alleles.is_common(), COMMON_SHARPENING, RARE_SHARPENING)
     # Trees with hardly a split have nothing to disagree on.
     sharpening *= (counts / trees - 1).clip(0, 1)
     starts = np.append(0, counts.cumsum())
@@ -99,7 +103,8 @@ def _rules(haplotypes: int, trees: int, min_count: int, rng: np.random.Generator
         + np.outer(slopes, np.log1p(np.arange(WINDOW_SITES) / NEAR)),
         jitter=1 - JITTER * rng.random((JITTER_POOL, WINDOW_SITES)) ** JITTER_SKEW,
         min_count=min_count,
-        parent_weight=min(PARENT_WEIGHT + WEIGHT_PER_COUNT * min_count, MOST_PARENT_WEIGHT),
+        strays=min(min_count // COUNTS_PER_STRAY, MOST_STRAYS),
+        parent_weight=STRICT_PARENT_WEIGHT if min_count else PARENT_WEIGHT,
     )
 
 
@@ -181,7 +186,7 @@ def _grow_tree(
             size + rules.parent_weight
         )
         chances[nodes.number[top]] = chance
-        candidate = -1
+        candidate, carriers = -1, _visible(nodes.carriers[top], size, rules.strays)
         if 0 < carriers < size:
             jitter = rules.jitter[rng.integers(0, len(rules.jitter))]
             ones, both = nodes.ones[top, : site - first], nodes.both[top, : site - first]
@@ -217,16 +222,16 @@ def _best_split(
     jitter: Floats,
 ) -> int:
     """The candidate whose gain in beta-binomial evidence most exceeds its cost, or -1."""
-    alleles, sizes, min_count = rules.allele_evidence, rules.size_evidence, rules.min_count
+    alleles, sizes, strays = rules.allele_evidence, rules.size_evidence, rules.strays
 
     def evidence(carriers: int, size: int) -> float:
-        if min_count:
-            carriers = _visible(carriers, size, min_count)
+        if strays:
+            carriers = _visible(carriers, size, strays)
         # Unsigned indices spare the check for negative ones.
         others = np.uint64(size - carriers)
         return alleles[np.uint64(carriers)] + alleles[others] - sizes[np.uint64(size)]
 
-    unsplit, smallest = evidence(carriers, size), max(min_count, 1)
+    unsplit, smallest = evidence(carriers, size), max(rules.min_count, 1)
     best, best_score = -1, 0.0
     for rank in range(len(ones)):
         candidate = np.uint64(len(ones) - 1 - rank)

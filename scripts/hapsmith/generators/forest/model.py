@@ -49,7 +49,7 @@ class Forest(Generator[ForestOptions]):
         min_count = options.min_count
         if min_count is None:
             min_count = int(np.clip(data.alleles.columns // HAPLOTYPES_PER_MIN_COUNT, 1, MIN_COUNT))
-        sites = draw_site_list(data.alleles, min_count, rng)
+        sites = draw_site_list(data.alleles, max(min_count // 2, min(min_count, MIN_COUNT)), rng)
         if not len(sites):
             log.warning("no site is common enough for min_count %d", min_count)
             return cls(options, {"sites": sites})

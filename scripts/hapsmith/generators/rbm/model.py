@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from hapsmith.arrays import Flags, Floats, Integers, haplotypes_of
 from hapsmith.bits import BitMatrix
+from hapsmith.devices import reproducible
 from hapsmith.errors import InputError
 from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
@@ -21,7 +22,6 @@ from hapsmith.generators.training import (
     as_bits,
     as_tensor,
     as_weights,
-    reproducible,
     starting_frequencies,
     train,
 )

@@ -1,0 +1,87 @@
+"""One trait in a user's cohort: its GWAS, and a score that is fitted and then tested."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hapsmith.arrays import Floats, evenly_spaced
+from hapsmith.cohort.phenotypes import Phenotypes
+from hapsmith.errors import InputError
+from hapsmith.risk.association import inflation
+from hapsmith.risk.dataset import Dataset
+from hapsmith.risk.estimator import RiskScore, as_problem
+from hapsmith.risk.problem import Problem
+
+PLOTTED_SITES = 10_000
+
+
+@dataclass(frozen=True)
+class Observations:
+    """A dataset's people with their trait and covariates, NaN where missing."""
+
+    dataset: Dataset
+    name: str
+    trait: Floats
+    covariates: Floats
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, phenotypes: Phenotypes, trait: str, covariates: Sequence[str]
+    ) -> Self:
+        samples = dataset.people["sample"].tolist()
+        columns = np.hstack([phenotypes.covariates(covariates, samples), dataset.ancestry])
+        return cls(dataset, trait, phenotypes.trait(trait, samples), columns)
+
+    def problem(self) -> Problem:
+        try:
+            return as_problem(self.dataset.genotypes, self.trait, self.covariates)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error} Leave it out with risk.traits.") from error
+
+    def fit(self, method: str, seed: int, device: str = "auto") -> RiskScore:
+        model = RiskScore(
+            method, positions=self.dataset.positions, device=device, random_state=seed
+        )
+        return model.fit_problem(self.problem())
+
+    def left_out(self) -> dict[str, int]:
+        no_trait = np.isnan(self.trait)
+        no_covariate = np.isnan(self.covariates).any(axis=1) & ~no_trait
+        return {
+            "missing phenotype": int(no_trait.sum()),
+            "missing covariate": int(no_covariate.sum()),
+        }
+
+
+def predict(model: RiskScore, people: Observations) -> pd.DataFrame:
+    """A row for each person. The score is the sum that the scoring file gives."""
+    genotypes = people.dataset.genotypes
+    linear = model.decision_function(genotypes, people.covariates)
+    return people.dataset.people.assign(
+        score=model.genetic_score(genotypes),
+        baseline=model.baseline_[0] + people.covariates @ model.baseline_[1:],
+        linear_predictor=linear,
+        predicted=expit(linear) if model.binary_ else linear,
+        observed=people.trait,
+    )
+
+
+def plotted_associations(study: pd.DataFrame) -> pd.DataFrame:
+    """The strongest sites and an even sample of the rest, each with its place on the QQ plot."""
+    ranks = study["neg_log_10_p_value"].rank(ascending=False, method="first")
+    shown = (ranks <= PLOTTED_SITES).to_numpy(copy=True)
+    shown[evenly_spaced(len(study), PLOTTED_SITES)] = True
+    table = pd.DataFrame(
+        {
+            "chrom": study["chromosome"],
+            "pos": study["base_pair_location"],
+            "observed": study["neg_log_10_p_value"],
+            "expected": -np.log10((ranks - 0.5) / len(study)),
+            "inflation": inflation(study),
+        }
+    )
+    return table[shown]

@@ -1,0 +1,89 @@
+"""A genome-wide association study: each site by itself, beside the covariates."""
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from hapsmith.arrays import Floats
+from hapsmith.risk.problem import Problem
+from hapsmith.risk.regression import logistic
+
+# Above this χ² (p < 0.01), the score test's estimate gives way to a full logistic fit.
+REFIT_ABOVE = 6.63
+LARGEST_LOG_ODDS = 10
+
+
+def associate(problem: Problem) -> pd.DataFrame:
+    """For each site's ALT allele: beta, standard_error and neg_log_10_p_value, or NaN."""
+    inverses = np.where(problem.squares > 0, problem.inverse_lengths**2, np.nan)
+    effects = problem.marginal * inverses
+    if problem.binary:
+        errors = np.sqrt(inverses)
+        _refit(problem, effects, errors)
+        log_tails = special.log_ndtr(-np.abs(effects / errors))
+    else:
+        total, freedom = problem.response @ problem.response, problem.freedom - 1
+        unexplained = np.maximum(total - effects * problem.marginal, 1e-12 * total)
+        errors = np.sqrt(unexplained / freedom * inverses)
+        log_tails = _log_t_tail(np.abs(effects / errors), freedom)
+    strengths = (-(log_tails + np.log(2)) / np.log(10)).clip(min=0)
+    return pd.DataFrame(
+        {"beta": effects, "standard_error": errors, "neg_log_10_p_value": strengths}
+    )
+
+
+def _log_t_tail(statistics: Floats, freedom: int) -> Floats:
+    """Where the tail is too small for a float, it is the density over its rate of decay."""
+    exact = stats.t.logsf(statistics, freedom)
+    rates = freedom * statistics.clip(min=1) / (freedom + statistics**2)
+    return np.where(exact > -600, exact, stats.t.logpdf(statistics, freedom) - np.log(rates))
+
+
+def _refit(problem: Problem, effects: Floats, errors: Floats) -> None:
+    used = problem.included
+    covariates, cases = problem.basis[used] / problem.roots[used, None], problem.trait[used]
+    start = np.append(logistic(covariates, cases).coefficients, 0)
+    for site in np.flatnonzero((effects / errors) ** 2 > REFIT_ABOVE).tolist():
+        design = np.column_stack(
+            [covariates, problem.genotypes.decode(slice(site, site + 1))[0, used]]
+        )
+        fit = logistic(design, cases, start=start)
+        if not fit.converged or abs(fit.coefficients[-1]) > LARGEST_LOG_ODDS:
+            fit = logistic(design, cases, start=start, firth=True)
+        effects[site], errors[site] = fit.coefficients[-1], fit.errors[-1]
+
+
+def inflation(study: pd.DataFrame) -> float:
+    """The genomic inflation factor: the median χ² over its value under the null."""
+    statistics = (study["beta"] / study["standard_error"]) ** 2
+    return float(statistics.median() / stats.chi2.median(1))
+
+
+def summary_statistics(sites: pd.DataFrame, problem: Problem) -> pd.DataFrame:
+    """The study in the columns of GWAS-SSF. Sites that cannot be tested are left out."""
+    study, people = associate(problem), int(problem.included.sum())
+    table = pd.DataFrame(
+        {
+            "chromosome": sites["chrom"].map(_chromosome_number),
+            "base_pair_location": sites["pos"],
+            "effect_allele": sites["alt"],
+            "other_allele": sites["ref"],
+            "beta": study["beta"],
+            "standard_error": study["standard_error"],
+            "effect_allele_frequency": problem.genotypes.products(problem.included) / (2 * people),
+            "p_value": study["neg_log_10_p_value"].map(_p_value_text, na_action="ignore"),
+            "rsid": sites["id"].where(sites["id"].str.fullmatch(r"rs\d+")),
+            "n": people,
+        }
+    )
+    return table.assign(neg_log_10_p_value=study["neg_log_10_p_value"]).dropna(subset="beta")
+
+
+def _chromosome_number(name: str) -> str:
+    key = name.upper().removeprefix("CHR")
+    return {"X": "23", "Y": "24", "MT": "25", "M": "25"}.get(key, key)
+
+
+def _p_value_text(strength: float) -> str:
+    """As text, since the smallest p-values do not fit in a float."""
+    return f"{10 ** (np.ceil(strength) - strength):.4f}e-{np.ceil(strength):.0f}"
