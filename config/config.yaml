@@ -11,8 +11,17 @@ cohort:
   genetic_map: null
   phenotypes: null
   genome_build: null
+  phase: null
   test_samples: null
   mirror: null
+reference: null
+uses:
+  array_sites: null
+  imputer: built-in
+  outgroups: null
+beagle:
+  jar: null
+  timeout_minutes: 600
 simulation:
   people: 3000
   length: 600000

@@ -1,5 +1,6 @@
 # Replaces the defaults when cohort.genotypes is `simulated`, and only then.
 seed: 1
+reference: {genotypes: simulated}
 models:
   - forest
   - {kind: rbm, updates: 600}

@@ -13,6 +13,7 @@ dependencies:
   - pytorch >=2.9
   - pyyaml >=6
   - requests >=2.32
+  - scikit-allel >=1.3.13
   - scikit-learn >=1.7
   - scipy >=1.16
   - seaborn-base >=0.13

@@ -2,18 +2,30 @@
 
 from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.pipeline.job import running
-from hapsmith.risk.analysis import Observations, plotted_associations
+from hapsmith.risk.analysis import Observations, count_people, plotted_associations
 from hapsmith.risk.association import summary_statistics
 from hapsmith.risk.dataset import Dataset
+from hapsmith.tables import read_table, write_table
 
 snakemake: object
 
 with running(snakemake) as job:
-    dataset, phenotypes = (
-        Dataset.load(job.input["fitted"]),
+    dataset = Dataset.load(job.input["fitted"])
+    trait = (
         Phenotypes.read(job.input["phenotypes"]),
+        job.wildcards["trait"],
+        job.params["covariates"],
     )
-    people = Observations.of(dataset, phenotypes, job.wildcards["trait"], job.params["covariates"])
-    study = summary_statistics(dataset.sites, people.problem())
-    study.to_csv(job.output["gwas"], sep="\t", index=False, na_rep="#NA", float_format="%.6g")
+    everyone = read_table(job.input["split"])["sample"].tolist()
+    write_table(count_people(*trait, everyone), job.output["summary"])
+    study = summary_statistics(dataset.sites, Observations.of(dataset, *trait).problem())
+    compression = {"method": "gzip", "compresslevel": 4, "mtime": 0}
+    study.to_csv(
+        job.output["gwas"],
+        sep="\t",
+        index=False,
+        na_rep="#NA",
+        float_format="%.6g",
+        compression=compression,
+    )  # type: ignore[call-overload]
     job.write_tables({"association": plotted_associations(study)})

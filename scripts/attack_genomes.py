@@ -5,12 +5,15 @@ import logging
 import numpy as np
 
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.cohort.sheets import read_people_list, read_snp_list
 from hapsmith.cohort.split import SETS
 from hapsmith.generators.forest.model import Forest
 from hapsmith.pipeline.job import running
 from hapsmith.privacy.audit import Roles, audit_privacy
 from hapsmith.privacy.publishable import publishable
+from hapsmith.tables import read_table
+from hapsmith.uses.traits import Traits
 
 snakemake: object
 
@@ -31,4 +34,8 @@ with running(snakemake) as job:
         )
     genomes.save(job.output["candidate"])
     forest = Forest.load(job.input["open_forest"])
-    job.write_tables(audit_privacy(genomes, roles, forest, job.seed("attacks")))
+    phenotypes = None
+    if "drawn" in job.input:
+        traits = Traits(Phenotypes.read(job.input["phenotypes"]), **job.params["traits"])
+        phenotypes = read_table(job.input["drawn"]), traits
+    job.write_tables(audit_privacy(genomes, roles, forest, job.seed("attacks"), phenotypes))

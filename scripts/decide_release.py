@@ -10,7 +10,7 @@ from hapsmith.cohort.split import SETS
 from hapsmith.pipeline.job import running
 from hapsmith.privacy.bundle import write_release
 from hapsmith.privacy.decision import decide, gather_evidence
-from hapsmith.tables import gather_tables, write_table
+from hapsmith.tables import gather_tables, read_table, write_table
 
 snakemake: object
 
@@ -29,7 +29,15 @@ with running(snakemake) as job:
             metrics = pd.concat(
                 [check(comparison).metrics for check in (check_frequencies, check_ld)]
             )
+            drawn = dict(zip(plan["descriptions"], job.inputs("drawn"), strict=False))
+            phenotypes = read_table(drawn[model]) if drawn else None
             write_release(
-                job.output["release"], genomes, decisions, evidence, plan["descriptions"], metrics
+                job.output["release"],
+                genomes,
+                decisions,
+                evidence,
+                plan["descriptions"],
+                metrics,
+                phenotypes,
             )
     write_table(decisions, job.output["decision"])

@@ -115,14 +115,19 @@ class BitMatrix:
         return self.minor_counts() >= COMMON * self.columns
 
     def take_columns(self, columns: Integers) -> Self:
-        return self.stack(
-            self.pack(self[rows].unpack().take(columns, axis=1))
-            for rows in chunks(self.rows, self.columns)
-        )
+        taken = type(self).zeros(self.rows, len(columns))
+        for rows in chunks(self.rows, self.columns // 4):
+            taken.words[rows] = self[rows].transpose()[columns].transpose().words
+        return taken
 
     def transpose(self) -> Self:
-        parts = [self.pack(self[rows].unpack().T).words for rows in chunks(self.rows, self.columns)]
-        return type(self)(np.concatenate(parts, axis=1), self.rows)
+        flipped = type(self).zeros(self.columns, self.rows)
+        _transpose(self.words, flipped.words)
+        return flipped
+
+    def beside(self, other: "BitMatrix") -> Self:
+        """These columns, and then the other's."""
+        return self.stack([self.transpose(), other.transpose()]).transpose()
 
     def mask(self, columns: Selection) -> Words:
         """A packed row with ones at `columns`."""
@@ -133,6 +138,28 @@ class BitMatrix:
     def within(self, columns: Integers) -> Self:
         """The matrix with every other column set to zero."""
         return type(self)(self.words & self.mask(columns), self.columns)
+
+
+@kernel()
+def _transpose(rows: Words, flipped: Words) -> None:
+    """Each 64 x 64 block is turned over by swapping its halves, quarters, and so on."""
+    block = np.empty(WORD, np.uint64)
+    for band in range(flipped.shape[1]):
+        for word in range(rows.shape[1]):
+            block[:] = 0
+            for at in range(min(WORD, len(rows) - band * WORD)):
+                block[at] = rows[band * WORD + at, word]
+            width, mask = WORD // 2, np.uint64(0xFFFF_FFFF)
+            while width:
+                for start in range(0, WORD, 2 * width):
+                    for at in range(start, start + width):
+                        moved = ((block[at] >> np.uint64(width)) ^ block[at + width]) & mask
+                        block[at] ^= moved << np.uint64(width)
+                        block[at + width] ^= moved
+                width //= 2
+                mask ^= mask << np.uint64(width)
+            for at in range(min(WORD, len(flipped) - word * WORD)):
+                flipped[word * WORD + at, band] = block[at]
 
 
 @kernel()

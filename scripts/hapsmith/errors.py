@@ -16,6 +16,10 @@ class FetchError(HapsmithError):
     """A download did not arrive whole."""
 
 
+class ProgramError(HapsmithError):
+    """Another program failed."""
+
+
 class DivergenceError(HapsmithError):
     """Training went out of control."""
 

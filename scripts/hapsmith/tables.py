@@ -9,7 +9,7 @@ import pandas as pd
 
 # A spreadsheet runs a cell that starts with one of these. A leading apostrophe stops that.
 FORMULA_START = r"(?:[=+\-@]|'+[=+\-@])"
-TEXT_COLUMNS = ("model", "sample", "population", "group", "chrom", "item", "trait")
+TEXT_COLUMNS = ("model", "sample", "population", "group", "chrom", "item", "trait", "metric")
 
 
 def as_text(cell: str) -> str:
@@ -20,7 +20,9 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     text = table.select_dtypes(["str", "object"]).astype(str)
     guarded = text.replace(f"^({FORMULA_START})", r"'\1", regex=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    table.assign(**dict(guarded.items())).to_csv(path, sep="\t", index=False, float_format="%.6g")  # type: ignore[arg-type]
+    table = table.copy()
+    table[guarded.columns] = guarded
+    table.rename(columns=as_text).to_csv(path, sep="\t", index=False, float_format="%.7g")
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -32,6 +34,7 @@ def read_table(path: Path) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
     )
+    table = table.rename(columns=lambda name: re.sub(f"^'({FORMULA_START})", r"\1", name))
     return table.replace(f"^'({FORMULA_START})", r"\1", regex=True)
 
 

@@ -1,8 +1,10 @@
 """The reference folder's files, as users bring them."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.cohort.read import read_cohort
 from hapsmith.errors import InputError
 
@@ -43,6 +45,8 @@ def read(reference):
         *({"genetic_map": name} for name in ("plink.map", "hapmap.map.txt")),
         {"genotypes": "numeric_ids.vcf", "samples": "numeric_ids.samples.tsv"},
         {"genotypes": "rows.hapt", "legend": "impute.legend"},
+        {"genotypes": "impute.hap", "legend": "impute.legend"},
+        {"genotypes": "phased.pgen"},
     ],
     ids=str,
 )
@@ -75,7 +79,8 @@ def test_counted(read, name, item, count, sites):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"genotypes": "unphased.vcf"}, "unphased genotypes"),
+        ({"genotypes": "unphased.vcf"}, "unphased genotypes.*cohort.phase: beagle"),
+        ({"genotypes": "unphased.bed"}, "unphased genotypes"),
         ({"genotypes": "one_unphased_het.vcf"}, "unphased genotypes.*elm4 at 7:24000"),
         ({"genotypes": "haploid_x.vcf"}, "haploid calls.*ash1"),
         ({"genotypes": "unsorted.vcf"}, "unsorted positions.*21000 after 30000"),
@@ -87,3 +92,38 @@ def test_counted(read, name, item, count, sites):
 def test_refused(read, files, message):
     with pytest.raises(InputError, match=message):
         read(**files)
+
+
+def test_a_person_without_a_row_is_counted(read):
+    cohort, counts = read(samples="one_absent.samples.tsv")
+    assert counts["not in the sample sheet"] == 1 and "elm2" not in set(cohort.people["sample"])
+
+
+@pytest.mark.parametrize("name", ["unphased.vcf", "unphased.bed"])
+def test_genotypes_need_no_phase(read, reference, name):
+    assert np.array_equal(
+        read_cohort(reference / "inputs" / name)[0].genotypes(), read()[0].genotypes()
+    )
+
+
+@pytest.mark.parametrize(
+    ("genotypes", "name"),
+    [
+        *(
+            ("clean.vcf", name)
+            for name in ("minus9.pheno.tsv", "case12.pheno.tsv", "fid_iid.pheno.txt")
+        ),
+        ("numeric_ids.vcf", "numeric_ids.pheno.tsv"),
+    ],
+)
+def test_phenotypes(reference, genotypes, name):
+    def traits(genotypes, name):
+        samples = read_cohort(reference / "inputs" / genotypes)[0].people["sample"].tolist()
+        table = Phenotypes.read(reference / "inputs" / name)
+        return {trait: table.trait(trait, samples) for trait in table.traits([])}
+
+    expected = traits("clean.vcf", "clean.pheno.tsv")
+    if name.startswith("minus9"):
+        expected["height"] = np.where(np.arange(12) == 2, np.nan, expected["height"])
+    np.testing.assert_equal(traits(genotypes, name), expected)
+    assert expected["case"].sum() == 6

@@ -110,7 +110,7 @@ def test_maps_are_interpolated_and_extended(saved, text):
         ("7 . 0 100\n7 . 0 300\n", "no distances"),
         ("8 . 1 100\n8 . 2 300\n", "no point on chromosome 7"),
         ("7 . 2 100\n7 . 1 300\n", "line 2: cM falls"),
-        ("pos;chr;cM\n100;7;1,5\n", "line 2: the genetic position '1,5'"),
+        ("pos;chr;cM\n100;7;1,500\n", "line 2: the genetic position '1,500'"),
     ],
 )
 def test_bad_maps_are_refused(saved, text, message):

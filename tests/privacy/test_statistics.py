@@ -71,7 +71,7 @@ def test_kinship_is_kings_formula():
     squares = ((genotypes[:, None] - genotypes[None]) ** 2).sum(axis=2)
     planes = dosage_planes(BitMatrix.pack(alleles))
     expected = 0.5 - squares / (4 * np.minimum.outer(heterozygotes, heterozygotes))
-    np.testing.assert_allclose(next(kinships(planes, planes))[1], expected, atol=1e-6)
+    np.testing.assert_allclose(kinships(planes.words, planes.words), expected, atol=1e-6)
 
 
 def test_undeclared_relatives_are_joined_where_there_are_sites_enough():

@@ -37,7 +37,7 @@ rule inspect_rbm:
     benchmark:
         benchmark_of("inspect_rbm/{model}")
     wildcard_constraints:
-        model=any_of(plan.of_kind("rbm")),
+        model=any_of(plan.inspected),
     conda:
         ENVIRONMENT
     threads: fitting_threads
@@ -52,7 +52,7 @@ rule inspect_rbm:
 rule collect_metrics:
     """Join every model's metrics."""
     input:
-        tables=collect(rules.check_genomes.output.tables, model=plan.models),
+        tables=[*collect(rules.check_genomes.output.tables, model=plan.models), *USE_TABLES],
     output:
         metrics=report(
             f"{RESULTS}/metrics.tsv",

@@ -26,6 +26,9 @@ rule simulate_cohort:
         index=f"{RESULTS}/simulated/genotypes.vcf.gz.tbi",
         samples=f"{RESULTS}/simulated/samples.tsv",
         phenotypes=f"{RESULTS}/simulated/phenotypes.tsv",
+        reference_genotypes=f"{RESULTS}/simulated/reference/genotypes.vcf.gz",
+        reference_index=f"{RESULTS}/simulated/reference/genotypes.vcf.gz.tbi",
+        reference_samples=f"{RESULTS}/simulated/reference/samples.tsv",
     log:
         log_of("simulate_cohort"),
     benchmark:
@@ -42,48 +45,52 @@ rule simulate_cohort:
         "../../scripts/simulate_cohort.py"
 
 
-if plan.cohort.sheet:
+for role, sheet in plan.sheets_to_fetch.items():
 
-    rule fetch_sheet:
+    rule:
         """Download a public cohort's sample sheet."""
+        name:
+            f"fetch_{role}_sheet"
         output:
-            samples=plan.cohort.sheet.path,
+            samples=sheet.path,
         log:
-            log_of("fetch_sheet"),
+            log_of(f"fetch_{role}_sheet"),
         benchmark:
-            benchmark_of("fetch_sheet")
+            benchmark_of(f"fetch_{role}_sheet")
         conda:
             ENVIRONMENT
         threads: 1
         resources:
             mem_mb=memory(500),
         params:
-            url=plan.cohort.sheet.url,
+            url=sheet.url,
         script:
             "../../scripts/fetch_sheet.py"
 
 
-if plan.cohort.genotypes:
+for role, source in plan.sources_to_fetch.items():
 
-    rule fetch_genotypes:
+    rule:
         """Download the regions and people asked for."""
+        name:
+            f"fetch_{role}"
         input:
-            **files_in(plan.cohort.files, ("samples",)),
+            **files_in(source.files, ("samples",)),
         output:
-            genotypes=plan.cohort.genotypes.path,
+            genotypes=source.genotypes.path,
         log:
-            log_of("fetch_genotypes"),
+            log_of(f"fetch_{role}"),
         benchmark:
-            benchmark_of("fetch_genotypes")
+            benchmark_of(f"fetch_{role}")
         conda:
             ENVIRONMENT
         threads: 1
         resources:
             mem_mb=memory(1000),
         params:
-            url=lambda wildcards: plan.cohort.genotypes.url,
-            region=plan.config["cohort"]["region"],
-            populations=plan.config["cohort"]["populations"],
+            url=lambda wildcards, url=source.genotypes.url: url,
+            region=source.options["region"],
+            populations=source.options["populations"],
         script:
             "../../scripts/fetch_genotypes.py"
 
@@ -111,6 +118,56 @@ rule read_cohort:
         code=fingerprint("read_cohort", "cohort"),
     script:
         "../../scripts/read_cohort.py"
+
+
+if plan.reference:
+
+    rule read_reference:
+        """Read the public reference, at the cohort's sites and without its people."""
+        input:
+            **plan.reference.files,
+            companions=plan.reference.companions,
+            cohort=rules.read_cohort.output.store,
+        output:
+            store=directory(REFERENCE),
+        log:
+            log_of("read_reference"),
+        benchmark:
+            benchmark_of("read_reference")
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=memory(3000),
+        params:
+            options=plan.reference.options,
+            outgroups=plan.config["uses"]["outgroups"],
+            code=fingerprint("read_reference", "cohort"),
+        script:
+            "../../scripts/read_reference.py"
+
+
+rule phase_cohort:
+    """Phase everyone together, with Beagle."""
+    input:
+        store=rules.read_cohort.output.store,
+        seed=SEED,
+    output:
+        store=directory(f"{RESULTS}/cohort/phased"),
+    log:
+        log_of("phase_cohort"),
+    benchmark:
+        benchmark_of("phase_cohort")
+    conda:
+        ENVIRONMENT
+    threads: workflow.cores
+    resources:
+        mem_mb=memory(4000),
+    params:
+        beagle=plan.config["beagle"],
+        code=fingerprint("phase_cohort", "cohort"),
+    script:
+        "../../scripts/phase_cohort.py"
 
 
 rule split_cohort:
@@ -141,7 +198,9 @@ rule split_cohort:
 rule separate_sets:
     """Store each set's haplotypes apart."""
     input:
-        store=rules.read_cohort.output.store,
+        store=(
+            rules.phase_cohort if plan.config["cohort"]["phase"] else rules.read_cohort
+        ).output.store,
         split=rules.split_cohort.output.split,
         families=rules.split_cohort.output.families,
     output:

@@ -34,10 +34,12 @@ RESULTS = plan.results
 ENVIRONMENT = "../../envs/hapsmith.yaml"
 SEED = f"{RESULTS}/seed.txt"
 DECISION = f"{RESULTS}/release_decision.tsv"
+REFERENCE = f"{RESULTS}/cohort/reference"
 SETS = {name: f"{RESULTS}/cohort/{name}" for name in ("train", "validation", "test")}
 GENOMES = {
     "vcf": f"{RESULTS}/genomes/{{model}}.vcf.gz",
     "index": f"{RESULTS}/genomes/{{model}}.vcf.gz.tbi",
+    "phenotypes": f"{RESULTS}/genomes/{{model}}.phenotypes.tsv",
     "store": f"{RESULTS}/artificial/{{model}}",
 }
 
@@ -76,6 +78,24 @@ def fitting_threads(wildcards):
 def people_of(wildcards):
     """The controls make one person for each donor, whatever the others make."""
     return None if wildcards.model in plan.added_controls else plan.config["artificial_people"]
+
+
+def traits_of(wildcards):
+    return {
+        "names": list(map(unquote, plan.traits)),
+        "covariates": plan.config["risk"]["covariates"],
+    }
+
+
+def learned_trait(wildcards):
+    return plan.phenotypes if options_of(wildcards).get("trait") else {}
+
+
+def phenotypes_to_attack(wildcards):
+    """Controls are never released, and another tool's donors need not be the training people."""
+    if not plan.traits or wildcards.model in (plan.open_forest, plan.copy, *plan.external):
+        return {}
+    return {**plan.phenotypes, "drawn": GENOMES["phenotypes"].format(**wildcards)}
 
 
 def model_names(wildcards):

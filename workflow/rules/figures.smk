@@ -3,9 +3,10 @@ FIGURE_TABLES = {
         *collect(rules.attack_genomes.output.tables, model=plan.models),
         *collect(rules.check_genomes.output.tables, model=plan.models),
         *collect(rules.fit_model.output.tables, model=plan.trained),
-        *collect(rules.inspect_rbm.output.tables, model=plan.of_kind("rbm")),
+        *collect(rules.inspect_rbm.output.tables, model=plan.inspected),
         DECISION,
     ],
+    "uses": USE_TABLES,
     "risk": RISK_TABLES,
     "l0_benchmark": STUDY_TABLES,
 }
@@ -17,6 +18,7 @@ PAGE_TABLES = {
         rules.collect_metrics.output.metrics,
         DECISION,
     ],
+    "uses": COHORT_TABLES,
     "risk": [*COHORT_TABLES, rules.collect_accuracy.output.accuracy],
     "l0_benchmark": [rules.collect_study.output.l0_results],
 }
@@ -53,7 +55,11 @@ for stage, tables in FIGURE_TABLES.items():
             tables=tables,
         output:
             [reported_figure(name) for name in figures_of([stage])],
-            collect(f"{RESULTS}/figures/{{name}}.{{suffix}}", name=figures_of([stage]), suffix=["pdf", "tsv"]),
+            collect(
+                f"{RESULTS}/figures/{{name}}.{{suffix}}",
+                name=figures_of([stage]),
+                suffix=["pdf", "tsv"],
+            ),
         log:
             log_of(f"draw_{stage}"),
         benchmark:
@@ -75,8 +81,12 @@ for stage, tables in FIGURE_TABLES.items():
 rule write_page:
     """Put the figures on a page: all of them in index.html, or one stage's under its name."""
     input:
-        figures=lambda wildcards: collect(f"{RESULTS}/figures/{{name}}.png", name=figures_of(stages_of(wildcards))),
-        tables=lambda wildcards: list(dict.fromkeys(path for stage in stages_of(wildcards) for path in PAGE_TABLES[stage])),
+        figures=lambda wildcards: collect(
+            f"{RESULTS}/figures/{{name}}.png", name=figures_of(stages_of(wildcards))
+        ),
+        tables=lambda wildcards: list(
+            dict.fromkeys(path for stage in stages_of(wildcards) for path in PAGE_TABLES[stage])
+        ),
         provenance=rules.record_provenance.output.record,
     output:
         page=report(
@@ -98,8 +108,12 @@ rule write_page:
         mem_mb=memory(2000),
     params:
         models=model_names,
-        captions=lambda wildcards: {name: caption(name) for name in figures_of(stages_of(wildcards))},
-        absent_stages=lambda wildcards: [stage for stage in STAGES if wildcards.page == "index" and stage not in plan.stages],
+        captions=lambda wildcards: {
+            name: caption(name) for name in figures_of(stages_of(wildcards))
+        },
+        absent_stages=lambda wildcards: [
+            stage for stage in STAGES if wildcards.page == "index" and stage not in plan.stages
+        ],
         code=fingerprint("write_page", "figures"),
     script:
         "../../scripts/write_page.py"

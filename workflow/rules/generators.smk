@@ -1,6 +1,7 @@
 rule fit_model:
     """Fit a generator. It never sees the test people."""
     input:
+        unpack(learned_trait),
         train=SETS["train"],
         validation=SETS["validation"],
         seed=SEED,

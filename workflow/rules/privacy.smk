@@ -2,6 +2,7 @@ rule attack_genomes:
     """Attack exactly what a model would release."""
     input:
         unpack(lambda wildcards: files_in(options_of(wildcards), ("training_samples",))),
+        unpack(phenotypes_to_attack),
         **files_in(plan.config["release"], ("public_sites",)),
         **SETS,
         artificial=GENOMES["store"],
@@ -23,8 +24,9 @@ rule attack_genomes:
         mem_mb=memory(3000),
     params:
         kind=kind_of,
+        traits=traits_of,
         control=lambda wildcards: wildcards.model in (plan.open_forest, plan.copy),
-        code=fingerprint("attack_genomes", "privacy"),
+        code=fingerprint("attack_genomes", "privacy", "risk"),
     script:
         "../../scripts/attack_genomes.py"
 
@@ -38,6 +40,7 @@ rule decide_release:
             *collect(rules.fit_model.output.tables, model=plan.trained),
         ],
         candidates=collect(rules.attack_genomes.output.candidate, model=plan.models),
+        drawn=collect(GENOMES["phenotypes"], model=plan.models if plan.traits else []),
         seed=SEED,
     output:
         release=directory(f"{RESULTS}/release"),

@@ -33,7 +33,9 @@ rule associate_trait:
     input:
         **plan.phenotypes,
         fitted=rules.prepare_risk.output.fitted,
+        split=rules.split_cohort.output.split,
     output:
+        summary=f"{RESULTS}/risk/{{trait}}/summary.tsv",
         gwas=f"{RESULTS}/risk/{{trait}}/gwas.tsv.gz",
         tables=directory(f"{RESULTS}/tables/association/{{trait}}"),
     log:
@@ -70,7 +72,8 @@ rule fit_risk:
     benchmark:
         benchmark_of("fit_risk/{trait}/{method}")
     wildcard_constraints:
-        trait=any_of(plan.traits), method=any_of(SCORED),
+        trait=any_of(plan.traits),
+        method=any_of(SCORED),
     conda:
         ENVIRONMENT
     threads: HALF_THE_CORES
@@ -97,7 +100,9 @@ use rule fit_risk as fit_risk_network with:
 
 RISK_TABLES = [
     *collect(f"{RESULTS}/tables/association/{{trait}}", trait=plan.traits),
-    *collect(f"{RESULTS}/tables/risk/{{trait}}/{{method}}", trait=plan.traits, method=RISK["methods"]),
+    *collect(
+        f"{RESULTS}/tables/risk/{{trait}}/{{method}}", trait=plan.traits, method=RISK["methods"]
+    ),
 ]
 
 
@@ -116,7 +121,9 @@ rule score_cohort:
     """Apply the scores to another cohort."""
     input:
         **plan.scored_cohort,
-        scoring_files=collect(f"{RESULTS}/risk/{{trait}}/{{method}}.txt.gz", trait=plan.traits, method=SCORED),
+        scoring_files=collect(
+            f"{RESULTS}/risk/{{trait}}/{{method}}.txt.gz", trait=plan.traits, method=SCORED
+        ),
     output:
         scores=f"{RESULTS}/risk/applied.tsv",
         alignment=f"{RESULTS}/risk/applied_alignment.tsv",
@@ -130,7 +137,11 @@ rule score_cohort:
     resources:
         mem_mb=memory(3000),
     params:
-        scores=lambda wildcards: [{"trait": unquote(trait), "method": method} for trait in plan.traits for method in SCORED],
+        scores=lambda wildcards: [
+            {"trait": unquote(trait), "method": method}
+            for trait in plan.traits
+            for method in SCORED
+        ],
         region=plan.config["cohort"]["region"],
         code=fingerprint("score_cohort", "risk", "cohort"),
     script:
@@ -161,7 +172,10 @@ rule study_replicate:
         "../../scripts/study_replicate.py"
 
 
-STUDY_TABLES = collect(rules.study_replicate.output.tables, replicate=range(1, plan.config["l0_benchmark"]["seeds"] + 1))
+STUDY_TABLES = collect(
+    rules.study_replicate.output.tables,
+    replicate=range(1, plan.config["l0_benchmark"]["seeds"] + 1),
+)
 
 
 use rule collect_metrics as collect_study with:

@@ -15,29 +15,29 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      genotypes:
+      genotypes: &genotypes
         description: simulated, 1000g-phase3, 1000g-30x, or the path or URL of a genotype file.
         type: string
         minLength: 1
-      legend:
+      legend: &legend
         description: The path of a .hap or .hapt file's legend.
         type: [string, "null"]
-      samples:
+      samples: &samples
         description: The path of a sheet with sample and, optionally, population and family.
         type: [string, "null"]
-      populations:
+      populations: &populations
         description: The populations or super-populations to keep.
         type: [array, "null"]
         items: {type: string}
-      region:
+      region: &region
         description: A region such as 15:27379578-29625035, a chromosome, or a list of them.
         type: [array, "null"]
         items: {type: string}
-      sites:
+      sites: &sites
         description: The path of a list of sites to keep, or the number to thin to.
         type: [string, integer, "null"]
         minimum: 2
-      genetic_map:
+      genetic_map: &genetic_map
         description: The path of a genetic map.
         type: [string, "null"]
       phenotypes:
@@ -47,13 +47,51 @@ properties:
         description: The build to name in scoring files, such as GRCh38.
         type: [string, "null"]
         pattern: '^[\w.-]+$'
+      phase:
+        description: beagle, to phase the cohort first.
+        enum: [beagle, null]
       test_samples:
         description: The path of a list of the test people's IDs.
         type: [string, "null"]
-      mirror:
+      mirror: &mirror
         description: A server with the same folders as the 1000 Genomes one.
         type: [string, "null"]
         pattern: "^https?://"
+  reference:
+    description: A public panel, given as the cohort is.
+    type: [object, "null"]
+    additionalProperties: false
+    required: [genotypes]
+    properties:
+      genotypes: *genotypes
+      legend: *legend
+      samples: *samples
+      populations: *populations
+      region: *region
+      sites: *sites
+      genetic_map: *genetic_map
+      mirror: *mirror
+  uses:
+    type: object
+    additionalProperties: false
+    properties:
+      array_sites:
+        description: The path of a list of the sites at which test people are typed.
+        type: [string, "null"]
+      imputer: {description: What imputes., enum: [built-in, beagle]}
+      outgroups:
+        description: Two of the reference's populations.
+        type: [array, "null"]
+        items: {type: string}
+        minItems: 2
+        maxItems: 2
+        uniqueItems: true
+  beagle:
+    type: object
+    additionalProperties: false
+    properties:
+      jar: {description: The path of Beagle's jar., type: [string, "null"]}
+      timeout_minutes: {description: When to stop Beagle., type: number, exclusiveMinimum: 0}
   simulation:
     type: object
     additionalProperties: false

@@ -13,6 +13,7 @@ x-shared:
     batch_size: {description: The haplotypes in each step., type: integer, minimum: 2}
     learning_rate: {description: Adam's step size., type: number, exclusiveMinimum: 0}
     checkpoints: {description: How often to measure AATS and save., type: integer, minimum: 1}
+    trait: {description: A binary trait to learn as one more column., type: [string, "null"]}
     device: {description: Where to train., enum: [auto, cpu, cuda]}
 $defs:
   forest:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from hapsmith.arrays import Integers
 from hapsmith.bits import BitMatrix
-from hapsmith.checks.comparison import Comparison, Findings, Statistic, equal_sets, estimate
+from hapsmith.checks.comparison import Comparison, Statistic, equal_sets, estimate
+from hapsmith.findings import Findings
 from hapsmith.neighbours import Neighbours
 
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import pandas as pd
 
 from hapsmith.checks.aats import check_aats
-from hapsmith.checks.comparison import Comparison, Findings
+from hapsmith.checks.comparison import Comparison
 from hapsmith.checks.distances import check_distances
 from hapsmith.checks.frequencies import check_frequencies
 from hapsmith.checks.ld import check_ld
 from hapsmith.checks.pca import check_pca
+from hapsmith.findings import Findings, as_tables
 
 CHECKS: dict[str, Callable[[Comparison], Findings]] = {
     "pca": check_pca,
@@ -31,7 +32,4 @@ def audit(comparison: Comparison) -> dict[str, pd.DataFrame]:
             "high": 0,
         }
         return {"metrics": pd.DataFrame([nothing | {"real": 1}])}
-    findings = {name: check(comparison) for name, check in CHECKS.items()}
-    metrics = pd.concat({name: found.metrics for name, found in findings.items()}, names=["check"])
-    tables = {name: table for found in findings.values() for name, table in found.tables.items()}
-    return {"metrics": metrics.reset_index(level=0).reset_index(drop=True), **tables}
+    return as_tables({name: check(comparison) for name, check in CHECKS.items()})

@@ -1,7 +1,7 @@
 """What a check takes and gives, and how each value gets its interval and its real counterpart."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -16,17 +16,9 @@ from hapsmith.seeds import derive_seed
 
 MAX_PEOPLE = 1500
 HALF_SAMPLES = 20
-METRIC_COLUMNS = ["metric", "value", "low", "high", "real"]
 
 Statistic = Callable[[Integers], Mapping[str, float]]
 """Metrics from some haplotypes, given as indices that apply to each of the equal sets compared."""
-
-
-@dataclass(frozen=True)
-class Findings:
-    metrics: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=METRIC_COLUMNS))
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """The table behind each figure, by the figure's name."""
 
 
 @dataclass(frozen=True)

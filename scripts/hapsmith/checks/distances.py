@@ -7,7 +7,8 @@ import pandas as pd
 
 from hapsmith.arrays import Floats, Integers
 from hapsmith.bits import BitMatrix, hamming_distances
-from hapsmith.checks.comparison import Comparison, Findings, by_genomes, equal_sets, estimate
+from hapsmith.checks.comparison import Comparison, by_genomes, equal_sets, estimate
+from hapsmith.findings import Findings
 
 HISTOGRAM_BINS = 60
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from hapsmith.arrays import Floats, Integers, evenly_spaced
 from hapsmith.bits import BitMatrix
-from hapsmith.checks.comparison import Comparison, Findings, by_genomes, equal_sets, estimate
+from hapsmith.checks.comparison import Comparison, by_genomes, equal_sets, estimate
+from hapsmith.findings import Findings
 
 LOW_FREQUENCY = 0.05
 MAX_PLOTTED_SITES = 20_000

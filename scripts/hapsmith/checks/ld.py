@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.arrays import Integers, evenly_spaced
-from hapsmith.bits import COMMON, BitMatrix, Pairs, r_squared
-from hapsmith.checks.comparison import Comparison, Findings, by_genomes, equal_sets, estimate
+from hapsmith.bits import BitMatrix, Pairs, r_squared
+from hapsmith.checks.comparison import Comparison, by_genomes, equal_sets, estimate
 from hapsmith.checks.frequencies import correlation
 from hapsmith.cohort.regions import MAX_POSITION
+from hapsmith.findings import Findings
 
 MAX_PAIRS = 50_000
 # Chromosomes are laid on one line, further apart than any two sites on the same one.
@@ -29,8 +30,7 @@ MATRIX_SPAN = 1500
 
 
 def check_ld(comparison: Comparison) -> Findings:
-    frequencies = comparison.train.row_sums() / comparison.train.columns
-    common = np.minimum(frequencies, 1 - frequencies) >= COMMON
+    common = comparison.train.is_common()
     if common.sum() < 2:
         return Findings()
     sites, rng = comparison.sites[common], comparison.rng("ld")

@@ -12,12 +12,12 @@ from hapsmith.arrays import Floats, Integers
 from hapsmith.checks.comparison import (
     MAX_PEOPLE,
     Comparison,
-    Findings,
     by_genomes,
     equal_sets,
     estimate,
 )
 from hapsmith.components import Components
+from hapsmith.findings import Findings
 
 AXES = 4
 CLUSTERS = 6

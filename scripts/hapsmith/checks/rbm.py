@@ -7,9 +7,10 @@ import pandas as pd
 
 from hapsmith.arrays import evenly_spaced
 from hapsmith.checks.aats import privacy_loss
-from hapsmith.checks.comparison import MAX_PEOPLE, Comparison, Findings
+from hapsmith.checks.comparison import MAX_PEOPLE, Comparison
 from hapsmith.cohort.cohort import Cohort, broad_groups
 from hapsmith.components import Components
+from hapsmith.findings import Findings
 from hapsmith.generators.rbm.model import Rbm
 
 SHOWN_UNITS = 40

@@ -1,5 +1,6 @@
 """Match another cohort's sites to ours, by position and alleles."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +10,22 @@ from hapsmith.arrays import Flags, Integers
 from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.regions import chromosome_key
+from hapsmith.errors import InputError
+
+log = logging.getLogger(__name__)
+
+# Below this share of the smaller site list, the two are likelier to be on different builds.
+MIN_OVERLAP = 0.5
 
 
 def match_sites(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[Integers, Integers, Flags]:
     """The rows that hold the same SNP, in our order, and whether they have REF and ALT swapped."""
     keyed = [
         sites[["pos", "ref", "alt"]].assign(
-            key=sites["chrom"].map(chromosome_key), row=np.arange(len(sites))
+            key=sites["chrom"]
+            .map({name: chromosome_key(name) for name in sites["chrom"].unique()})
+            .astype(str),
+            row=np.arange(len(sites)),
         )
         for sites in (ours, theirs)
     ]
@@ -38,3 +48,12 @@ def align(other: Cohort, sites: pd.DataFrame) -> Cohort:
     words[swapped] ^= other.alleles.mask(np.arange(other.alleles.columns))
     alleles = BitMatrix(words, other.alleles.columns)
     return replace(other, sites=sites.iloc[ours].reset_index(drop=True), alleles=alleles)
+
+
+def align_or_refuse(other: Cohort, sites: pd.DataFrame, source: str) -> Cohort:
+    aligned = align(other, sites)
+    shared = f"{source} matches {len(aligned.sites):,} of the cohort's {len(sites):,} sites"
+    if len(aligned.sites) < MIN_OVERLAP * min(len(sites), len(other.sites)):
+        raise InputError(f"{shared} by position and alleles. Are both on the same genome build?")
+    log.info(shared)
+    return aligned

@@ -34,20 +34,22 @@ class Cohort:
         """Haplotypes x sites."""
         return self.take_sites(sites).phased_alleles().unpack().T
 
-    def genotypes(self, sites: Selection = ALL) -> Alleles:
+    def genotypes(self, sites: Selection = ALL, people: Integers | None = None) -> Alleles:
         """People x sites: the number of ALT alleles, or MISSING."""
-        pairs = self.alleles[sites].unpack().view(np.uint16)
+        alleles, missing = self.alleles[sites], self.missing and self.missing[sites]
+        if people is not None:
+            alleles = alleles.take_columns(haplotypes_of(people))
+            missing = missing and missing.take_columns(people)
+        pairs = alleles.unpack().view(np.uint16)
         counts = (pairs + (pairs >> 8)).astype(np.int8)
-        if self.missing:
-            counts[self.missing[sites].unpack() == 1] = MISSING
-        return counts.T
+        return (counts + MISSING * missing.unpack() if missing else counts).T
 
     def phased_alleles(self) -> BitMatrix:
         """`alleles`, for uses that need true haplotypes."""
         if self.unphased:
             raise InputError(
                 f"The cohort has unphased genotypes, first {self.unphased}. The generators need "
-                "haplotypes: phase the cohort first, for example with Beagle or SHAPEIT."
+                "haplotypes: set `cohort.phase: beagle`. For risk scores alone, set `models: []`."
             )
         if not self.is_complete().all():
             raise InputError("These sites have missing calls. Use Cohort.complete() first.")

@@ -97,7 +97,7 @@ class Phenotypes:
         return np.column_stack(columns)
 
     def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":  # type: ignore[type-arg]
-        if not self.cells["sample"].isin(samples).any():
+        if len(samples) and not self.cells["sample"].isin(samples).any():
             raise InputError(
                 f"No sample of {self.path} is in the cohort, whose IDs are like {samples[0]!r}."
             )

@@ -32,6 +32,7 @@ def read_cohort(
     region: str | Sequence[str] | None = None,
     sites: PathLike | int | None = None,
     genetic_map: PathLike | None = None,
+    role: str = "cohort",
 ) -> tuple[Cohort, pd.DataFrame]:
     """The cohort and its summary (item, count). The arguments are the config's `cohort` keys."""
     if not Path(genotypes).is_file():
@@ -47,7 +48,7 @@ def read_cohort(
         )
         if described.empty:
             raise InputError(f"No sample of {genotypes}, such as {names[0]}, is in {samples}.")
-        chosen = in_populations(described, populations)
+        chosen = in_populations(described, populations, role)
         people_dropped["not in the sample sheet"] = len(names) - len(described)
         people_dropped["in other populations"] = len(described) - len(chosen)
         return chosen["sample"].tolist()
@@ -85,7 +86,9 @@ def _read_genotypes(
     return reader(path, Path(legend), site_filter, choose)
 
 
-def in_populations(people: pd.DataFrame, populations: Sequence[str] | None) -> pd.DataFrame:
+def in_populations(
+    people: pd.DataFrame, populations: Sequence[str] | None, role: str = "cohort"
+) -> pd.DataFrame:
     """The people whose population or super-population is named, in any letter case."""
     if not populations:
         return people
@@ -94,8 +97,8 @@ def in_populations(people: pd.DataFrame, populations: Sequence[str] | None) -> p
     wanted = [name.casefold() for name in populations]
     for name in populations:
         if name.casefold() not in map(str.casefold, known):
-            remedy = f"It has {', '.join(known)}" if known else "Give labels in cohort.samples"
-            raise InputError(f"The cohort has no population {name!r}. {remedy}.")
+            remedy = f"It has {', '.join(known)}" if known else f"Give labels in {role}.samples"
+            raise InputError(f"The {role} has no population {name!r}. {remedy}.")
     return people[labels.map(str.casefold).isin(wanted).any(axis=1)]
 
 

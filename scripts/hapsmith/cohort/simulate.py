@@ -7,11 +7,14 @@ import msprime
 import numpy as np
 import pandas as pd
 
+from hapsmith.arrays import evenly_spaced
 from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
 
 POPULATIONS = ("NORTH", "SOUTH", "EAST", "MIXED")
 RATE_PER_BP = 1e-8
+PEOPLE_PER_PUBLIC, FEWEST_PUBLIC = 30, 40
+SWEPT_SHARE, SWEPT_REACH = 0.5, 1 / 12
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,27 @@ def simulate_cohort(settings: Simulation, seed: int) -> Cohort:
     cohort = cohort_from_trees(trees)
     populations = np.repeat(list(sizes), list(sizes.values()))
     return replace(cohort, people=cohort.people.assign(population=populations))
+
+
+def simulate_demo(settings: Simulation, seed: int) -> tuple[Cohort, Cohort]:
+    """The cohort, with a sweep planted at its middle, and a small panel of unmixed people."""
+    rng, extra = (
+        np.random.default_rng([seed, 1]),
+        max(settings.people // PEOPLE_PER_PUBLIC, FEWEST_PUBLIC),
+    )
+    everyone = simulate_cohort(replace(settings, people=settings.people + extra), seed)
+    unmixed = np.flatnonzero(everyone.people["population"] != "MIXED")
+    public = np.isin(np.arange(len(everyone.people)), unmixed[evenly_spaced(len(unmixed), extra)])
+    return plant_sweep(everyone.take_people(~public), rng), everyone.take_people(public)
+
+
+def plant_sweep(cohort: Cohort, rng: np.random.Generator) -> Cohort:
+    """Half of the haplotypes take one founder's alleles, out to a recombination on either side."""
+    positions, alleles = cohort.sites["pos"].to_numpy()[:, None], cohort.alleles.unpack()
+    middle, swept = positions[-1] / 2, rng.random(alleles.shape[1]) < SWEPT_SHARE
+    left, right = rng.exponential(SWEPT_REACH * positions[-1], (2, len(swept)))
+    inside = swept & (positions > middle - left) & (positions < middle + right)
+    return replace(cohort, alleles=BitMatrix.pack(np.where(inside, alleles[:, :1], alleles)))
 
 
 def cohort_from_trees(trees: Any) -> Cohort:

@@ -144,7 +144,16 @@ def _broken_record(path: Path, last: Record | None) -> InputError:
 
 def write_vcf(cohort: Cohort, path: Path, notes: Sequence[str] = ()) -> None:
     """Write `path` (.vcf.gz) and its tabix index. Each note becomes a header line."""
-    alleles = cohort.phased_alleles()
+    cohort.phased_alleles()
+    _write(cohort, path, notes, "|")
+
+
+def write_unphased_vcf(cohort: Cohort, path: Path) -> None:
+    _write(cohort, path, (), "/")
+
+
+def _write(cohort: Cohort, path: Path, notes: Sequence[str], separator: str) -> None:
+    alleles = cohort.alleles
     fixed = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
     header = [
         "##fileformat=VCFv4.2",
@@ -154,13 +163,17 @@ def write_vcf(cohort: Cohort, path: Path, notes: Sequence[str] = ()) -> None:
         '##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">',
         "\t".join([*fixed, *cohort.people["sample"]]),
     ]
-    blank = np.frombuffer(b"\t".join([b"0|0"] * len(cohort.people)) + b"\n", np.uint8)
+    blank = np.frombuffer(
+        b"\t".join([f"0{separator}0".encode()] * len(cohort.people)) + b"\n", np.uint8
+    )
     with pysam.BGZFile(str(path), "wb2", index=None) as file:
         file.write("\n".join([*header, ""]).encode())
         for rows in chunks(alleles.rows, alleles.columns):
             sites = cohort.sites.iloc[rows][["chrom", "pos", "id", "ref", "alt"]]
             calls = np.tile(blank, (len(sites), 1))
             calls[:, ::2] += alleles[rows].unpack().view(np.uint8)
+            if cohort.missing:
+                calls[:, ::2][cohort.missing[rows].unpack().repeat(2, axis=1) == 1] = ord(".")
             for site, text in zip(sites.itertuples(index=False), calls, strict=True):
                 start = "\t".join([*map(str, site), ".", "PASS", ".", "GT", ""])
                 file.write(start.encode() + text.tobytes())

@@ -15,6 +15,7 @@ class Stage(NamedTuple):
 
 STAGES = {
     "genomes": Stage("Artificial genomes", "an entry in models"),
+    "uses": Stage("Applications", "an entry in models, and a reference or cohort.phenotypes"),
     "risk": Stage("Risk scores", "cohort.phenotypes"),
     "l0_benchmark": Stage("The L0 simulation study", "l0_benchmark in include"),
 }
@@ -41,6 +42,7 @@ safety = partial(Entry, "genomes", "Safety", needs="validation people, the attac
 fidelity = partial(Entry, "genomes", "Fidelity")
 overfitting = partial(Entry, "genomes", "Overfitting")
 inside_rbm = partial(Entry, "genomes", "Inside the RBM", needs="an rbm model", kinds=("rbm",))
+uses = partial(Entry, "uses", "Applications", needs="a reference with two or more populations")
 risk = partial(Entry, "risk", "Risk scores", needs="more test people with the trait")
 study = partial(Entry, "l0_benchmark", "The L0 simulation study")
 
@@ -54,6 +56,9 @@ FIGURES = {
     "attacks": safety("Every attack", "privacy:attacks"),
     "attack_groups": safety(
         "Attacks by group", "privacy:groups", table="attacks", rows="attack == 'combined'"
+    ),
+    "phenotype_attacks": safety(
+        "Attacks that also see phenotypes", "privacy:attacks", needs="cohort.phenotypes"
     ),
     "pca": fidelity("Population structure", "fidelity:pca"),
     "allele_frequencies": fidelity("Allele frequencies", "fidelity:allele_frequencies"),
@@ -71,6 +76,18 @@ FIGURES = {
         "Hidden units by population",
         "rbm:hidden_units",
         needs="an rbm model, and two or more populations in cohort.samples",
+    ),
+    "imputation": uses("Imputation", "uses:imputation", needs="a reference"),
+    "selection": uses("Selection scans", "uses:selection"),
+    "painting": uses("Chromosome painting", "uses:painting"),
+    "painted_ancestry": uses("Ancestry shares and segments", "uses:ancestry", table="painting"),
+    "artificial_gwas": uses("GWAS on artificial people", "uses:gwas", needs="cohort.phenotypes"),
+    "artificial_scores": uses(
+        "Scores trained on artificial people",
+        "uses:scores",
+        needs="cohort.phenotypes",
+        table="metrics",
+        rows="metric.str.endswith(': score_r2')",
     ),
     "association": risk("Manhattan and QQ plots", "risk:association"),
     "risk_accuracy": risk("Accuracy in test people", "risk:accuracy", table="accuracy"),

@@ -36,7 +36,7 @@ def _grid(table: pd.DataFrame, measures: dict[str, str]) -> Figure:
             axes[column :: len(settings)], measures.items(), strict=True
         ):
             _by_people(ax, rows, measure)
-            ax.set(ylabel=label, yscale="log" if measure == "error" else "linear")
+            ax.set(ylabel=label)
     legend(figure, axes[0])
     return figure
 

@@ -52,6 +52,19 @@ LINES = (
     Line("aats", "aa_truth", "AA_truth", "near 0.5", "aats"),
     Line("aats", "aa_syn", "AA_syn", "near 0.5", "aats"),
     Line("aats", "privacy_loss", "Privacy loss", "near 0", "aats", "lower"),
+    Line(
+        "imputation",
+        "gain_recovered",
+        "Imputation gain recovered",
+        "near 1",
+        "imputation",
+        "higher",
+    ),
+    Line("selection", "pbs_correlation", "PBS r", "near 1", "selection", "higher"),
+    Line("selection", "xpehh_correlation", "XP-EHH r", "near 1", "selection", "higher"),
+    Line(
+        "painting", "segment_length_ratio", "Painted segments, against real", "near 1", "painting"
+    ),
 )
 
 

@@ -6,10 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from hapsmith.arrays import Floats
+from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, artificial_cohort
 from hapsmith.cohort.read import in_populations
 from hapsmith.cohort.split import family_codes
+from hapsmith.errors import InputError
 from hapsmith.generators.base import Generator, TrainingData
+
+LEARNED_TRAIT = "learned_trait"
 
 
 def training_data(train: Cohort, validation: Cohort) -> TrainingData:
@@ -20,6 +25,25 @@ def training_data(train: Cohort, validation: Cohort) -> TrainingData:
         centimorgans=train.sites["cm"].to_numpy(),
         families=family_codes(train.people).to_numpy(),
         populations=train.people["population"].to_numpy(str),
+    )
+
+
+def with_trait(
+    data: TrainingData, name: str, traits: tuple[Floats, Floats], rng: np.random.Generator
+) -> TrainingData:
+    """The trait of the training and validation people as one more site, on both haplotypes.
+
+    A missing value is drawn at the prevalence, so that everyone who is attacked was trained on.
+    """
+    known = traits[0][~np.isnan(traits[0])]
+    if set(known) != {0, 1}:
+        raise InputError(f"A GAN or RBM can learn only a binary trait, and {name} is not one.")
+    rows = (np.where(np.isnan(values), rng.choice(known, len(values)), values) for values in traits)
+    train, validation = (BitMatrix.pack(row.repeat(2)[None]) for row in rows)
+    return replace(
+        data,
+        alleles=BitMatrix.stack([data.alleles, train]),
+        validation=BitMatrix.stack([data.validation, validation]),
     )
 
 
@@ -37,7 +61,9 @@ def draw_genomes(
     else:
         sample = model.sample(people or len(train.people), seed)
     sites = train.sites if sample.sites is None else train.sites.iloc[sample.sites]
-    genomes = artificial_cohort(sites.reset_index(drop=True), sample.alleles)
+    genomes = artificial_cohort(sites.reset_index(drop=True), sample.alleles[: len(sites)])
+    if sample.alleles.rows > len(sites):
+        genomes.people[LEARNED_TRAIT] = sample.alleles[-1:].unpack()[0, ::2].astype(str)
     if sample.populations is None:
         return genomes
     labelled = genomes.people.assign(population=sample.populations)

@@ -11,13 +11,14 @@ from torch import Tensor, nn
 
 from hapsmith.bits import BitMatrix
 from hapsmith.components import Components
-from hapsmith.devices import reproducible
+from hapsmith.devices import mixed_precision, reproducible
 from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.training import (
     Learner,
     TrainingOptions,
     Weights,
+    adam,
     as_bits,
     as_weights,
     starting_frequencies,
@@ -118,15 +119,19 @@ class GanLearner(Learner):
         self.critic = _perceptron([sites, *_hidden_widths(sites, (2, 3), options), 1])
         self.to(device)
         self.optimisers = [
-            torch.optim.Adam(part.parameters(), options.learning_rate, ADAM_BETAS, fused=True)
+            adam(part.parameters(), options.learning_rate, betas=ADAM_BETAS)
             for part in (self.critic, self.network)
         ]
 
     def update(self, batch: Tensor) -> None:
         critic_optimiser, network_optimiser = self.optimisers
-        artificial = _alleles(self.network(len(batch))) - self.frequencies
-        _descend(critic_optimiser, self._critic_loss(batch - self.frequencies, artificial.detach()))
-        _descend(network_optimiser, -self.critic(artificial).mean())
+        with mixed_precision(batch.device):
+            artificial = _alleles(self.network(len(batch))) - self.frequencies
+            critic_loss = self._critic_loss(batch - self.frequencies, artificial.detach())
+        _descend(critic_optimiser, critic_loss)
+        with mixed_precision(batch.device):
+            network_loss = -self.critic(artificial).float().mean()
+        _descend(network_optimiser, network_loss)
 
     def _critic_loss(self, real: Tensor, artificial: Tensor) -> Tensor:
         shares = torch.rand(len(real), 1, device=real.device)
@@ -134,7 +139,7 @@ class GanLearner(Learner):
         (slopes,) = torch.autograd.grad(self.critic(between).sum(), between, create_graph=True)
         # One-sided: a critic held at slope 1 could not pass through 0 to change its sign.
         penalty = (slopes.norm(dim=1) - 1).relu().square().mean()
-        real_scores, artificial_scores = self.critic(torch.cat([real, artificial])).chunk(2)
+        real_scores, artificial_scores = self.critic(torch.cat([real, artificial])).float().chunk(2)
         loss: Tensor = artificial_scores.mean() - real_scores.mean() + GRADIENT_PENALTY * penalty
         return loss
 
@@ -173,4 +178,6 @@ class Gan(Generator[GanOptions]):
             network = Network(sites, latent, self.options)
             haplotypes = network.draw(as_weights(self.arrays, network.state_dict()), 2 * people)
         rng = np.random.default_rng(seed)
-        return Sample(pair_by_ancestry(haplotypes.transpose(), self.arrays, rng))
+        return Sample(
+            pair_by_ancestry(haplotypes.transpose(), self.arrays, rng, bool(self.options.trait))
+        )

@@ -29,11 +29,17 @@ def fit_pairing(alleles: BitMatrix, rng: np.random.Generator) -> dict[str, Array
 
 
 def pair_by_ancestry(
-    alleles: BitMatrix, pairing: Mapping[str, Array], rng: np.random.Generator
+    alleles: BitMatrix,
+    pairing: Mapping[str, Array],
+    rng: np.random.Generator,
+    has_trait: bool = False,
 ) -> BitMatrix:
-    """The same haplotypes, reordered so that columns 2i and 2i + 1 make a person."""
+    """The same haplotypes, reordered so that columns 2i and 2i + 1 make a person.
+
+    If the last site is a trait, both of a person's haplotypes agree on it, but for one odd pair.
+    """
     correlations = pairing["pairing_correlations"]
-    if not len(correlations):
+    if not len(correlations) and not has_trait:
         return alleles
     axes = Components(
         pairing["pairing_sites"], pairing["pairing_frequencies"], pairing["pairing_loadings"]
@@ -41,7 +47,10 @@ def pair_by_ancestry(
     scores = axes.project(alleles)
     noise = rng.standard_normal(scores.shape)
     ancestry = np.sqrt(correlations) * scores + np.sqrt(1 - correlations) * noise
-    pairs = _close_pairs(ancestry * correlations, np.arange(alleles.columns)).reshape(-1, 2)
+    points = np.column_stack([ancestry * correlations, np.zeros(alleles.columns)])
+    trait = has_trait * alleles[-1:].unpack()[0]
+    classes = np.split(np.argsort(trait, kind="stable"), [np.count_nonzero(trait == 0) // 2 * 2])
+    pairs = np.concatenate([_close_pairs(points, members) for members in classes]).reshape(-1, 2)
     return alleles.take_columns(rng.permuted(rng.permutation(pairs), axis=1).ravel())
 
 

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from hapsmith.arrays import Array, Floats, evenly_spaced
 from hapsmith.bits import BitMatrix
+from hapsmith.devices import Replayed
 from hapsmith.errors import DivergenceError, InputError
 from hapsmith.neighbours import Neighbours
 from hapsmith.seeds import derive_seed
@@ -39,6 +40,8 @@ class TrainingOptions:
     learning_rate: float
     checkpoints: int = 20
     device: str = "auto"
+    trait: str | None = None
+    """The name of a binary trait that the training data has as its last site."""
 
 
 class Learner(nn.Module, ABC):
@@ -105,15 +108,15 @@ def train(
     frequencies = alleles.row_sums() / alleles.columns
     identity = _identity(alleles, validation, options, seed)
     progress = _resume(checkpoint, identity, learner)
+    step = _stepper(learner, haplotypes, device)
     started, resumed_at = time.monotonic(), progress.updates_done
     ends = np.unique(np.linspace(0, options.updates, options.checkpoints + 1).astype(int))
     for end in ends[ends > resumed_at].tolist():
         # A seed for each stretch makes a resumed run the same as an unbroken one.
         torch.manual_seed(derive_seed(seed, "updates up to", end))
         for update in range(progress.updates_done, end):
-            _set_learning_rate(learner, update / options.updates)
-            batch = torch.randint(haplotypes.rows, (options.batch_size,)).numpy()
-            learner.update(as_tensor(haplotypes[batch], device))
+            _set_learning_rate(learner, options.learning_rate, update / options.updates)
+            step(torch.randint(haplotypes.rows, (options.batch_size,), device=device))
             _average(progress.averaged, learner.weights(), update)
         if not all(weights.abs().max() < RUNAWAY_WEIGHT for weights in learner.parameters()):
             raise _diverged(f"by update {end:,} its weights had grown without bound")
@@ -139,6 +142,25 @@ def train(
     return {name: weights.cpu().numpy() for name, weights in progress.best.items()}, history
 
 
+def _stepper(learner: Learner, haplotypes: BitMatrix, device: torch.device) -> Replayed:
+    """An update on some rows of the haplotypes, which stay packed on the device."""
+    octets = torch.from_numpy(haplotypes.words.view(np.uint8)).to(device)
+    shifts = torch.arange(8, dtype=torch.uint8, device=device)
+
+    def step(rows: Tensor) -> None:
+        bits = (octets[rows, :, None] >> shifts) & 1
+        learner.update(bits.flatten(1)[:, : haplotypes.columns].float())
+
+    return Replayed(step)
+
+
+def adam(parameters: Iterable[Tensor], rate: float, **options: Any) -> torch.optim.Optimizer:
+    """With its rate and step count on the device, where a replayed graph sees them change."""
+    weights = list(parameters)
+    on_device = torch.tensor(rate, device=weights[0].device)
+    return torch.optim.Adam(weights, on_device, fused=True, capturable=on_device.is_cuda, **options)
+
+
 def _average(averaged: Weights, latest: Weights, updates_before: int) -> None:
     """A running mean over the last tenth of the updates so far, or the last AVERAGED_UPDATES."""
     rate = 1 / min(1 + updates_before / 10, AVERAGED_UPDATES)
@@ -148,11 +170,11 @@ def _average(averaged: Weights, latest: Weights, updates_before: int) -> None:
         averaged[name].lerp_(weights, rate)
 
 
-def _set_learning_rate(learner: Learner, share_done: float) -> None:
+def _set_learning_rate(learner: Learner, rate: float, share_done: float) -> None:
     """Constant for the first half of training, then falling to zero."""
     for optimiser in learner.optimisers:
         for group in optimiser.param_groups:
-            group["lr"] = group.setdefault("initial_lr", group["lr"]) * min(1, 2 * (1 - share_done))
+            group["lr"].fill_(rate * min(1, 2 * (1 - share_done)))
 
 
 def _track(

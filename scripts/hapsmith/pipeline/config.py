@@ -44,7 +44,8 @@ def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
     merged = dict(base)
     for key, value in over.items():
         if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
-            value = _merge(base[key], value or {})
+            # `reference: null` switches the demo's off.
+            value = None if key == "reference" and not value else _merge(base[key], value or {})
         merged[key] = value
     return merged
 

@@ -27,6 +27,8 @@ class Job:
         self.params: dict[str, Any] = dict(snakemake.params.items())
         self.wildcards = {name: unquote(value) for name, value in snakemake.wildcards.items()}
         self.model = self.wildcards.get("model", "")
+        self.threads: int = snakemake.threads
+        self.memory_mb: int = snakemake.resources.mem_mb
         self._inputs = snakemake.input
 
     def inputs(self, name: str) -> list[Path]:

@@ -24,6 +24,8 @@ def release_message(started: float, decision: Path) -> str:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:
         if row["released"] == "True":
-            return f"Released {row['model']} in {decision.with_name('release')}. {row['reason']}"
+            said = f"Released {row['model']} in {decision.with_name('release')}. {row['reason']}"
+            traits = f"Phenotypes: {row['phenotypes']}. {row['phenotypes_reason']}"
+            return f"{said}\n{traits}" if row["phenotypes"] else said
     lines = (f"  {row['model']}: {row['verdict']}. {row['reason']} {row['remedy']}" for row in rows)
     return "\n".join(["No model passed, so release/ holds no genomes.", *lines])

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from hapsmith.cohort.files import companions
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.errors import InputError
+from hapsmith.errors import InputError, suggestion
 from hapsmith.pipeline.config import SIMULATED, Config
 from hapsmith.pipeline.layout import read_yaml
 
@@ -59,7 +60,7 @@ def locate(cohort: Mapping[str, Any], simulated_folder: str) -> Source:
         return Source(files, options)
     if given in catalogue:
         if not cohort["region"]:
-            raise InputError(f"Config: {given} needs cohort.region, such as 15:27379578-29625035.")
+            raise InputError(f"Config: {given} needs a region, such as 15:27379578-29625035.")
         server = (cohort["mirror"] or catalogue[given]["server"]).rstrip("/")
         url, folder = f"{server}/{catalogue[given]['genotypes']}", f"resources/{given}"
         sheet = Download(f"{server}/{catalogue[given]['samples']}", f"{folder}/samples.txt")
@@ -84,6 +85,7 @@ class Plan:
         self.config = config
         self.results = f"results/{file_name(config['name'])}"
         self.cohort = locate(config["cohort"], f"{self.results}/simulated")
+        self.reference = self._reference()
         self.models: dict[str, Config] = {}
         self.listed = [self._add(model) for model in config["models"]]
         self.ladders = [self._ladder(name) for name in self.listed]
@@ -99,9 +101,38 @@ class Plan:
             self.phenotypes.setdefault("phenotypes", f"{self.results}/simulated/phenotypes.tsv")
         self.traits = list(map(file_name, self._traits()))
         other = config["risk"]["apply_to"]
+        self._check_learned_traits()
         self.scored_cohort = {"genotypes": other} if other and self.traits else {}
-        possible = {"genomes": self.models, "risk": self.traits}
+        useful = self.models and (self.reference or self.traits)
+        possible = {"genomes": self.models, "uses": useful, "risk": self.traits}
         self.stages = [*(stage for stage, needs in possible.items() if needs), *config["include"]]
+
+    def _reference(self) -> Source | None:
+        cohort, given = self.config["cohort"], self.config["reference"]
+        if not given:
+            return None
+        if given["genotypes"] == SIMULATED and cohort["genotypes"] != SIMULATED:
+            raise InputError("Config: only the simulated cohort has a simulated reference.")
+        unset = dict.fromkeys(cohort) | {"region": cohort["region"], "mirror": cohort["mirror"]}
+        return locate(unset | given, f"{self.results}/simulated/reference")
+
+    @property
+    def sources_to_fetch(self) -> dict[str, Source]:
+        """By role. A download that both roles need is made once."""
+        sources = {"cohort": self.cohort}
+        if self.reference and self.reference.genotypes != self.cohort.genotypes:
+            sources["reference"] = self.reference
+        return {role: source for role, source in sources.items() if source.genotypes}
+
+    @property
+    def sheets_to_fetch(self) -> dict[str, Download]:
+        roles = {source.sheet: role for role, source in self.sources_to_fetch.items()}
+        return {role: sheet for sheet, role in roles.items() if sheet}
+
+    @property
+    def inspected(self) -> list[str]:
+        """The RBMs whose visible units are the cohort's sites and no more."""
+        return [name for name in self.of_kind("rbm") if not self.models[name].get("trait")]
 
     @property
     def genome_build(self) -> str:
@@ -142,6 +173,15 @@ class Plan:
                 return name
         taken = control["name"] in map(str.casefold, self.models)
         return self._add(control | {"name": f"{control['name']}-control"} if taken else control)
+
+    def _check_learned_traits(self) -> None:
+        known = [unquote(trait) for trait in self.traits]
+        for model in self.models.values():
+            if model.get("trait") and model["trait"].casefold() not in map(str.casefold, known):
+                remedy = suggestion(model["trait"], known) if known else "Set cohort.phenotypes."
+                raise InputError(
+                    f"Config: {model['name']} has the unknown trait {model['trait']!r}. {remedy}"
+                )
 
     def _traits(self) -> list[str]:
         """Reading the user's file here refuses a bad one before any job starts."""
@@ -188,8 +228,12 @@ class Plan:
         others += [
             files_in(self.models[name], (*FILE_KEYS, "training_samples")) for name in self.external
         ]
+        others += [
+            self.reference.files if self.reference else {},
+            files_in(self.config["uses"], ("array_sites",)),
+        ]
         paths = [path for files in (self.cohort.files, *others) for path in files.values()]
-        return [*paths, *self.cohort.companions]
+        return list(dict.fromkeys([*paths, *self.cohort.companions]))
 
 
 def _description(model: Config) -> str:

@@ -7,14 +7,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.generators.forest.model import Forest
 from hapsmith.privacy.copies import count_copies
 from hapsmith.privacy.membership import attack_membership
 from hapsmith.privacy.publishable import public_labels
 from hapsmith.privacy.scene import Scene
+from hapsmith.privacy.trait_attacks import KnownTraits
 from hapsmith.privacy.usefulness import usefulness
+from hapsmith.uses.traits import Traits
 
 MAX_TARGETS = 5000
 FEWEST_TO_ATTACK = 2
@@ -48,14 +49,21 @@ class Roles:
 
 
 def join_people(first: Cohort, second: Cohort) -> Cohort:
-    alleles = BitMatrix.stack([first.alleles.transpose(), second.alleles.transpose()]).transpose()
+    alleles = first.alleles.beside(second.alleles)
     return Cohort(first.sites, pd.concat([first.people, second.people], ignore_index=True), alleles)
 
 
 def audit_privacy(
-    release: Cohort, roles: Roles, donors_forest: Forest, seed: int
+    release: Cohort,
+    roles: Roles,
+    donors_forest: Forest,
+    seed: int,
+    phenotypes: tuple[pd.DataFrame, Traits] | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """The tables `attacks`, `copies` and `exposure`. The first two need sites and a panel."""
+    """The tables `attacks`, `copies` and `exposure`. The first two need sites and a panel.
+
+    With the release's phenotypes and the real ones, there is also `phenotype_attacks`.
+    """
     facts: dict[str, object] = {
         "sites": len(release.sites),
         "people": len(release.people),
@@ -74,13 +82,19 @@ def audit_privacy(
         _labelled_as_released(c, roles.members) for c in (roles.panel, join_people(members, others))
     )
     scene = Scene(release, panel, targets, seed)
-    attacks = attack_membership(scene, np.arange(len(targets.people)) < len(members.people))
+    known = None
+    if phenotypes and phenotypes[0].shape[1] > 1:
+        drawn, traits = phenotypes
+        known = KnownTraits(drawn.drop(columns="sample"), traits.of(panel), traits.of(targets))
+        facts["phenotyped_panel"] = known.panel[known.release.columns].count().min()
+    is_member = np.arange(len(targets.people)) < len(members.people)
+    attacks = attack_membership(scene, is_member, known)
     held_out = join_people(roles.others, roles.panel)
     real = (cohort.alleles[scene.released_sites] for cohort in (roles.members, held_out))
     worth = usefulness(scene, roles.members.alleles, donors_forest)
     facts |= dict(zip(("usefulness", "usefulness_low", "usefulness_high"), worth, strict=True))
     return {
-        "attacks": attacks,
+        **attacks,
         "copies": count_copies(release.alleles, *real),
         "exposure": pd.DataFrame([facts]),
     }

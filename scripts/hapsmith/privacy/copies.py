@@ -6,7 +6,7 @@ from scipy.stats import fisher_exact
 
 from hapsmith.arrays import Flags
 from hapsmith.bits import BitMatrix, nearest_distances
-from hapsmith.cohort.kinship import dosage_planes, kinship_sites, kinships, relative_threshold
+from hapsmith.cohort.kinship import dosage_planes, kinship_sites, related_pairs, relative_threshold
 
 # A near copy lies within this share of a held-out person's usual distance from the nearest donor.
 NEAR = 0.5
@@ -28,8 +28,8 @@ def count_copies(release: BitMatrix, donors: BitMatrix, held_out: BitMatrix) -> 
     if threshold := relative_threshold(originals):
 
         def related(alleles: BitMatrix) -> Flags:
-            blocks = kinships(dosage_planes(alleles[sites]), originals)
-            return np.concatenate([block.max(axis=1) > threshold for _, block in blocks])
+            pairs = related_pairs(dosage_planes(alleles[sites]), originals, threshold)
+            return np.isin(np.arange(alleles.columns // 2), pairs[:, 0])
 
         found["relatives"] = related(release), related(held_out)
     return pd.DataFrame(_row(likeness, *flags) for likeness, flags in found.items())

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class Evidence:
     attacks: pd.DataFrame
     copies: pd.DataFrame
     withheld: str = ""
+    phenotype_attacks: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def overall(self) -> pd.DataFrame:
@@ -57,6 +58,7 @@ def gather_evidence(tables: Mapping[str, pd.DataFrame]) -> dict[str, Evidence]:
             rows("attacks", facts["model"]),
             rows("copies", facts["model"]),
             "".join(rows("withheld", facts["model"]).get("reason", [])),
+            rows("phenotype_attacks", facts["model"]),
         )
         for facts in tables["exposure"].fillna({"doubt": ""}).to_dict("records")
     }
@@ -94,9 +96,27 @@ def decide(
         {"model": model, **asdict(verdicts[model]), **_figures(found, tail)}
         for model, found in evidence.items()
     )
+    table = table.assign(phenotypes="", phenotypes_reason="")
     passed = table.loc[table["verdict"] == PASS, "usefulness"]
     table.insert(2, "released", table.index == (passed.idxmax() if len(passed) else -1))
+    # Asked only of a model that has passed, so it adds nothing to the error rate.
+    for model in table.loc[table["released"], "model"]:
+        if found := _judge_phenotypes(evidence[model], tail):
+            table.loc[table["released"], ["phenotypes", "phenotypes_reason"]] = (
+                found.verdict,
+                found.reason,
+            )
     return table
+
+
+def _judge_phenotypes(found: Evidence, tail: float) -> Verdict | None:
+    panel = found.exposure.get("phenotyped_panel", math.nan)
+    if math.isnan(panel):
+        return None
+    if found.phenotype_attacks.empty:
+        return Verdict(INCONCLUSIVE, "No test person has a phenotype.")
+    exposure = {**found.exposure, "panel": int(panel)}
+    return _judge(replace(found, exposure=exposure, attacks=found.phenotype_attacks), tail, None)
 
 
 def _blindness(open_forest: Evidence, copy: Evidence) -> Verdict | None:

@@ -14,6 +14,7 @@ from hapsmith.components import Components
 from hapsmith.privacy import allele_attacks, haplotype_attacks, roc
 from hapsmith.privacy.decision import EVERYONE
 from hapsmith.privacy.scene import Scene, minor_sums
+from hapsmith.privacy.trait_attacks import KnownTraits, attack_traits
 
 ATTACKS: dict[str, Callable[[Scene], Floats]] = {
     "nearest neighbour": haplotype_attacks.nearest_neighbour,
@@ -35,22 +36,38 @@ FOLDS = 5
 REVERSED = 3
 
 
-def attack_membership(scene: Scene, members: Flags) -> pd.DataFrame:
-    """A row for each attack and group: AUC and the true-positive rate, with 95% intervals."""
+def attack_membership(
+    scene: Scene, members: Flags, traits: KnownTraits | None = None
+) -> dict[str, pd.DataFrame]:
+    """A row for each attack and group: AUC and the true-positive rate, with 95% intervals.
+
+    `attacks` see the genomes. `phenotype_attacks` see both, and are scored on the phenotyped.
+    """
     rng = np.random.default_rng(scene.seed)
     coordinates = _coordinates(scene.targets, rng)
     levels = _group_levels(scene.targets.people, coordinates, rng)
     rare = scene.panel.alleles.minor_counts() <= 0.01 * scene.panel.alleles.columns
     burden = minor_sums(scene.targets.alleles, rare, scene.panel.alleles)
-    raw = np.column_stack([attack(scene) for attack in ATTACKS.values()])
-    scores = standardise(raw, levels["ancestry"], np.column_stack([burden, coordinates]))
+    covariates = np.column_stack([burden, coordinates])
     families = family_codes(scene.targets.people).to_numpy()
-    for column in scores.T:
-        value, error = roc.auc(column, members, families)
-        # A release that shuns its donors gives them away just as well.
-        column *= -1 if value < 0.5 - REVERSED * error else 1
-    scores = np.column_stack([scores, combine(scores, members, families, rng)])
-    return pd.DataFrame(_measure(scores, members, families, levels))
+
+    def measure(raw: dict[str, Floats], asked: Flags) -> pd.DataFrame:
+        groups = {level: names[asked] for level, names in levels.items()}
+        people = members[asked], families[asked]
+        columns = np.column_stack(list(raw.values()))[asked]
+        scores = standardise(columns, groups["ancestry"], covariates[asked])
+        for column in scores.T:
+            value, error = roc.auc(column, *people)
+            # A release that shuns its donors gives them away just as well.
+            column *= -1 if value < 0.5 - REVERSED * error else 1
+        named = dict(zip(raw, scores.T, strict=True)) | {COMBINED: combine(scores, *people, rng)}
+        return pd.DataFrame(_measure(named, *people, groups))
+
+    raw = {name: attack(scene) for name, attack in ATTACKS.items()}
+    tables = {"attacks": measure(raw, np.ones(len(members), bool))}
+    if traits and len(set(members[traits.applies])) == 2:
+        tables["phenotype_attacks"] = measure(raw | attack_traits(scene, traits), traits.applies)
+    return tables
 
 
 def _coordinates(targets: Cohort, rng: np.random.Generator) -> Floats:
@@ -111,7 +128,7 @@ def combine(scores: Floats, members: Flags, families: Integers, rng: np.random.G
 
 
 def _measure(
-    scores: Floats, members: Flags, families: Integers, levels: dict[str, Array]
+    scores: dict[str, Floats], members: Flags, families: Integers, levels: dict[str, Array]
 ) -> Iterator[dict[str, object]]:
     for level, groups in levels.items():
         for group in np.unique(groups).tolist():
@@ -119,7 +136,8 @@ def _measure(
             sizes = int(members[own].sum()), int((~members[own]).sum())
             if min(sizes) < (1 if level == EVERYONE else FEWEST_ON_A_SIDE):
                 continue
-            for attack, column in zip([*ATTACKS, COMBINED], scores[own].T, strict=True):
+            for attack, everyone in scores.items():
+                column = everyone[own]
                 value, error = roc.auc(column, members[own], families[own])
                 low, high = roc.auc_bounds(value, error, *sizes, tail=0.025)
                 rates = roc.true_positive_rate(column, members[own])

@@ -48,14 +48,6 @@ class Observations:
         )
         return model.fit_problem(self.problem())
 
-    def left_out(self) -> dict[str, int]:
-        no_trait = np.isnan(self.trait)
-        no_covariate = np.isnan(self.covariates).any(axis=1) & ~no_trait
-        return {
-            "missing phenotype": int(no_trait.sum()),
-            "missing covariate": int(no_covariate.sum()),
-        }
-
 
 def predict(model: RiskScore, people: Observations) -> pd.DataFrame:
     """A row for each person. The score is the sum that the scoring file gives."""
@@ -68,6 +60,26 @@ def predict(model: RiskScore, people: Observations) -> pd.DataFrame:
         predicted=expit(linear) if model.binary_ else linear,
         observed=people.trait,
     )
+
+
+def count_people(
+    phenotypes: Phenotypes, trait: str, covariates: Sequence[str], samples: Sequence[str]
+) -> pd.DataFrame:
+    """Who is used and who is left out, as item and count."""
+    values = phenotypes.trait(trait, samples)
+    known, complete = (
+        ~np.isnan(values),
+        ~np.isnan(phenotypes.covariates(covariates, samples)).any(1),
+    )
+    used = values[known & complete]
+    counts = {
+        "people": len(used),
+        "missing phenotype": (~known).sum(),
+        "missing covariate": (known & ~complete).sum(),
+    }
+    if np.isin(used, (0, 1)).all():
+        counts |= {"cases": used.sum(), "controls": (1 - used).sum()}
+    return pd.DataFrame({"item": list(counts), "count": np.array(list(counts.values()), int)})
 
 
 def plotted_associations(study: pd.DataFrame) -> pd.DataFrame:

@@ -23,10 +23,11 @@ PCS, CHROMOSOMES_FOR_PCS, PEOPLE_PER_COVARIATE = 10, 5, 10
 CHROMOSOME_GAP = 1 << 30
 
 
-def genotypes_of(cohort: Cohort, sites: Integers, people: Integers) -> Genotypes:
+def genotypes_of(cohort: Cohort, sites: Integers, people: Integers | None = None) -> Genotypes:
     runs = (sites[run] for run in chunks(len(sites), cohort.alleles.columns) if len(sites))
-    parts = (cohort.genotypes(run).T.take(people, axis=1).T for run in runs)
-    return Genotypes.gather(parts, len(people), len(sites))
+    parts = (cohort.genotypes(run, people) for run in runs)
+    count = cohort.alleles.columns // 2 if people is None else len(people)
+    return Genotypes.gather(parts, count, len(sites))
 
 
 @dataclass(frozen=True)

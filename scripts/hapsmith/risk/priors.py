@@ -21,7 +21,6 @@ def draw_variance(
     problem: Problem,
     scaled_squares: Floats,
     rng: np.random.Generator,
-    share: float = EXPECTED_SHARE,
 ) -> float:
     """That common factor, given the effects' squares over their relative variances."""
     expected = EXPECTED_SHARE * (problem.response @ problem.response) / problem.weights.sum()

@@ -121,5 +121,5 @@ def score_cohort(scoring_file: str | Path, cohort: Cohort) -> Scored:
         )
     constant += np.nansum(2 * (weights * wanted["frequency"].to_numpy())[~found])
     used = np.flatnonzero(effects)
-    genotypes = genotypes_of(cohort, used, np.arange(len(cohort.people)))
+    genotypes = genotypes_of(cohort, used)
     return Scored(genotypes.scores(effects[used]) + constant, counts)

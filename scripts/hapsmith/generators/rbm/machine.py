@@ -43,11 +43,15 @@ class Machine:
         return torch.from_numpy(ends).float()
 
     def run_chains_in_torch(self, visible: Tensor, steps: int) -> Tensor:
+        """On CUDA the products are in float16. Chances never are: that would lose rare alleles."""
+        weights = self.weights.half() if visible.is_cuda else self.weights
         for _ in range(steps):
-            inputs = torch.addmm(self.hidden_bias, visible, self.weights)
+            inputs = self.hidden_bias + visible.to(weights.dtype) @ weights
             sigmoid = self.activation == "sigmoid"
-            hidden = bernoulli(inputs.sigmoid()) if sigmoid else _positive_normal(inputs)
-            visible = bernoulli(torch.addmm(self.visible_bias, hidden, self.weights.T).sigmoid_())
+            hidden = bernoulli(inputs.sigmoid_()) if sigmoid else _positive_normal(inputs)
+            visible = bernoulli(
+                (self.visible_bias + hidden.to(weights.dtype) @ weights.T).sigmoid_()
+            )
         return visible
 
 

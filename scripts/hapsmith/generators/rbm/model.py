@@ -19,6 +19,7 @@ from hapsmith.generators.training import (
     Learner,
     TrainingOptions,
     Weights,
+    adam,
     as_bits,
     as_tensor,
     as_weights,
@@ -105,7 +106,7 @@ class RbmLearner(Learner):
         self.hidden_centres = nn.Buffer(torch.full((units,), 0.5))
         self.chains = nn.Buffer(_noise(frequencies, options.batch_size))
         self.requires_grad_(False).to(device)
-        self.optimisers = [torch.optim.Adam(self.parameters(), options.learning_rate, fused=True)]
+        self.optimisers = [adam(self.parameters(), options.learning_rate)]
 
     def update(self, batch: Tensor) -> None:
         machine = _machine(self.weights(), self.options)
@@ -117,7 +118,8 @@ class RbmLearner(Learner):
         self._recentre(hidden[len(batch) :].mean(dim=0))
         visible, hidden = visible - self.frequencies, hidden - self.hidden_centres
         # Each gradient is the chains' mean less the data's.
-        signs = batch.new_tensor([1, -1]).repeat_interleave(len(batch)) / len(batch)
+        share = torch.full_like(batch[:, 0], 1 / len(batch))
+        signs = torch.cat([share, -share])
         self.couplings.grad = visible.T @ (signs[:, None] * hidden)
         self.visible_bias.grad = signs @ visible
         self.hidden_bias.grad = signs @ hidden
@@ -172,7 +174,8 @@ class Rbm(Generator[RbmOptions]):
         if "starts" in self.arrays:
             starts = BitMatrix(self.arrays["starts"], len(self.arrays["frequencies"]))
         alleles = self.run_chains(starts, 2 * people, seed).transpose()
-        return Sample(pair_by_ancestry(alleles, self.arrays, np.random.default_rng(seed)))
+        rng = np.random.default_rng(seed)
+        return Sample(pair_by_ancestry(alleles, self.arrays, rng, bool(self.options.trait)))
 
     def run_chains(self, starts: BitMatrix | None, count: int, seed: int) -> BitMatrix:
         """Haplotypes x sites, from chains that start at `starts`, or at noise if there are none."""

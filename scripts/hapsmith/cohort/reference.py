@@ -1,0 +1,44 @@
+"""A public panel, brought onto the cohort's sites and cleared of the cohort's people."""
+
+import logging
+
+import numpy as np
+
+from hapsmith.arrays import Flags, evenly_spaced
+from hapsmith.bits import hamming_distances, nearest_distances
+from hapsmith.cohort.align import align_or_refuse, match_sites
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.kinship import dosage_planes
+from hapsmith.errors import InputError
+
+log = logging.getLogger(__name__)
+
+COMPARED_SITES, TYPICAL_PEOPLE = 5000, 200
+# Two genotypings of one person differ by less than this share of what two people do.
+SAME_PERSON = 0.02
+
+
+def prepare_reference(panel: Cohort, cohort: Cohort, source: str) -> Cohort:
+    if panel.unphased:
+        raise InputError(f"The reference {source} has unphased genotypes, first {panel.unphased}.")
+    panel = align_or_refuse(panel, cohort.sites, source)
+    named = panel.people["sample"].isin(cohort.people["sample"]).to_numpy()
+    shared = named | _same_genotypes(panel, cohort)
+    log.info("leaving out %d people who are in the cohort too, by name or genotype", shared.sum())
+    if (~shared).sum() < 2:
+        raise InputError(
+            f"Everyone in the reference {source} is in the cohort too. Set cohort.populations and "
+            "reference.populations to different ones."
+        )
+    return panel.take_people(~shared)
+
+
+def _same_genotypes(panel: Cohort, cohort: Cohort) -> Flags:
+    common = np.flatnonzero(panel.alleles.is_common())
+    if not len(common):
+        return np.zeros(len(panel.people), bool)
+    rows = common[evenly_spaced(len(common), COMPARED_SITES)]
+    theirs = dosage_planes(panel.alleles[rows])
+    ours = dosage_planes(cohort.alleles[match_sites(panel.sites.iloc[rows], cohort.sites)[1]])
+    some = theirs[evenly_spaced(theirs.rows, TYPICAL_PEOPLE)].words
+    return nearest_distances(theirs, ours) < SAME_PERSON * np.median(hamming_distances(some, some))

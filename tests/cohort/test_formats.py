@@ -1,0 +1,97 @@
+"""Each format, written by hand or by another program, and read back."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hapsmith.cohort.hapt import write_hapt
+from hapsmith.cohort.plink import write_pgen
+from hapsmith.cohort.read import read_cohort
+from hapsmith.cohort.vcf import write_vcf
+from hapsmith.errors import InputError
+from making import cohort_of, run_program, vcf_text
+
+
+def write_hap(cohort, path):
+    write_hapt(cohort, path.with_name("unused.gz"), path.with_suffix(".legend"))
+    np.savetxt(path, cohort.alleles.unpack(), "%d")
+    rows = (f"family {sample} 0\n" for sample in cohort.people["sample"])
+    path.with_suffix(".sample").write_text("".join(["ID_1 ID_2 missing\n0 0 0\n", *rows]))
+
+
+WRITERS = {
+    "c.vcf.gz": write_vcf,
+    "c.pgen": write_pgen,
+    "c.hap": write_hap,
+    "c.hapt.gz": lambda cohort, path: write_hapt(cohort, path, path.with_name("c.legend")),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@given(people=st.integers(2, 70), sites=st.integers(1, 70), seed=st.integers(0, 99))
+def test_a_written_cohort_reads_back(tmp_path_factory, name, people, sites, seed):
+    rng, path = np.random.default_rng(seed), tmp_path_factory.mktemp("format") / name
+    cohort = cohort_of(rng.random((sites, 2 * people)) < rng.random((sites, 1)))
+    WRITERS[name](cohort, path)
+    kept = np.sort(rng.permutation(people)[: 1 + seed % people])
+    cohort.people.iloc[kept[::-1]][["sample"]].to_csv(path.with_name("sheet"), index=False)
+    found, _ = read_cohort(path, samples=path.with_name("sheet"), region="7:1-50000")
+    expected = cohort.take_people(kept).take_sites(slice(50))
+    assert np.array_equal(found.haplotypes(), expected.haplotypes())
+    assert found.sites.drop(columns="id").equals(expected.sites.drop(columns="id"))
+    assert found.people["sample"].equals(expected.people["sample"])
+
+
+@pytest.fixture
+def source(tmp_path):
+    records = [
+        "7 10 A G PASS 0|1 1|1 ./.",
+        "7 20 A G,T PASS 0|2 0|1 0|0",
+        "7 30 C T LowQual 0|1 0|0 0|0",
+        "7 40 C T PASS 1|0 0/1 0|0",
+        "7 50 C CT PASS 1|0 0|1 0|0",
+    ]
+    (tmp_path / "in.vcf").write_text(vcf_text(records))
+    return tmp_path / "in.vcf"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options"),
+    [("pgen", ["--make-pgen"]), ("bed", ["--make-bed", "--max-alleles", 2, "--var-filter"])],
+)
+def test_plinks_files_hold_what_the_vcf_does(source, suffix, options):
+    run_program("plink2", "--vcf", source, "--out", source.with_name("p"), *options)
+    path = source.with_name(f"p.{suffix}")
+    (expected, counts), (found, found_counts) = read_cohort(source), read_cohort(path)
+    assert found.genotypes().tolist() == expected.genotypes().tolist() == [[1, 1], [2, 1], [-1, 0]]
+    assert found.sites.equals(expected.sites)
+    assert found.unphased == ("in sample a at 7:10" if suffix == "bed" else expected.unphased)
+    assert suffix == "bed" or found_counts.equals(counts)
+    path.write_bytes(path.read_bytes()[: -1 if suffix == "bed" else -6])
+    with pytest.raises(InputError, match="truncated"):
+        read_cohort(path)
+
+
+def test_plink_reads_our_pgen(tmp_path):
+    cohort = cohort_of(np.random.default_rng(0).random((20, 30)) < 0.5)
+    write_pgen(cohort, tmp_path / "c.pgen")
+    run_program("plink2", "--pfile", tmp_path / "c", "--export", "vcf", "--out", tmp_path / "back")
+    assert np.array_equal(read_cohort(tmp_path / "back.vcf")[0].haplotypes(), cohort.haplotypes())
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("0 1 0 0\n0 0 1* 0*\n", "unphased genotypes, first in sample p1 at 7:2000"),
+        ("0 1 0 0\n0 - 1 0\n", "haploid calls, first in sample p0"),
+        ("0 1 0 0\n0 2 1 0\n", "line 2"),
+        ("0 1 0 0\n", "truncated"),
+        ("0 1 0 0\n" * 3, "more rows"),
+    ],
+)
+def test_what_a_hap_file_can_hide(tmp_path, rows, message):
+    write_hap(cohort_of(np.zeros((2, 4))), tmp_path / "c.hap")
+    (tmp_path / "c.hap").write_text(rows)
+    with pytest.raises(InputError, match=message):
+        read_cohort(tmp_path / "c.hap")[0].haplotypes()
