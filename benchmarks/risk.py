@@ -22,7 +22,7 @@ from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.simulate import simulate_genotypes, simulate_trait
 
 SITES, MOST_PEOPLE, TEST_PEOPLE, THREADS = 10_000, 10_000, 5000, 1
-SEEDS = range(5000, 5010)
+SEEDS = range(6000, 6010)
 # People, causal sites and prevalence.
 SETTINGS = (
     (500, 10, None),

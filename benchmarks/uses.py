@@ -5,6 +5,7 @@ HAPSMITH_REFERENCE=... python benchmarks/uses.py FOLDER
 Artificial genomes are kept in FOLDER, so the slow models are trained once.
 """
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from generators import DATA, array_sites
+from generators import array_sites
 from hapsmith.bits import BitMatrix
 from hapsmith.cohort.beagle import Beagle
 from hapsmith.cohort.cohort import Cohort
@@ -29,6 +30,7 @@ from hapsmith.risk.simulate import simulate_trait
 from hapsmith.uses import imputation, selection, traits
 from hapsmith.uses.copying import squared_correlations
 
+DATA = Path(os.environ["HAPSMITH_REFERENCE"], "data/1000g")
 MODELS = {
     "forest-open": ("forest", {"min_count": 0}),
     "forest-20": ("forest", {"min_count": 20}),

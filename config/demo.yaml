@@ -2,7 +2,7 @@
 seed: 1
 reference: {genotypes: simulated}
 models:
-  - forest
+  - {kind: forest, min_count: [160, 100, 60]}
   - {kind: rbm, updates: 600}
   - {kind: gan, updates: 1200}
 risk:

@@ -2,7 +2,7 @@
 name: smoke
 simulation: {people: 200, length: 100000}
 models:
-  - {kind: forest}
+  - {kind: forest, min_count: 6}
   - {kind: rbm, updates: 60, checkpoints: 3, hidden_units: 32, gibbs_steps: 10}
   - {kind: gan, updates: 60, checkpoints: 3}
 risk: {methods: [l0]}

@@ -29,7 +29,7 @@ with running(snakemake) as job:
             metrics = pd.concat(
                 [check(comparison).metrics for check in (check_frequencies, check_ld)]
             )
-            drawn = dict(zip(plan["descriptions"], job.inputs("drawn"), strict=False))
+            drawn = dict(zip(job.params["phenotyped"], job.inputs("drawn"), strict=False))
             phenotypes = read_table(drawn[model]) if drawn else None
             write_release(
                 job.output["release"],

@@ -40,7 +40,7 @@ rule decide_release:
             *collect(rules.fit_model.output.tables, model=plan.trained),
         ],
         candidates=collect(rules.attack_genomes.output.candidate, model=plan.models),
-        drawn=collect(GENOMES["phenotypes"], model=plan.models if plan.traits else []),
+        drawn=collect(GENOMES["phenotypes"], model=plan.applied if plan.traits else []),
         seed=SEED,
     output:
         release=directory(f"{RESULTS}/release"),
@@ -61,6 +61,7 @@ rule decide_release:
         mem_mb=memory(2000),
     params:
         plan=lambda wildcards: plan.for_release(),
+        phenotyped=lambda wildcards: [plan.models[name]["name"] for name in plan.applied],
         code=fingerprint("decide_release", "privacy", "checks"),
     script:
         "../../scripts/decide_release.py"

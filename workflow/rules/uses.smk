@@ -101,6 +101,6 @@ use rule use_real_people as use_genomes with:
 
 
 USE_TABLES = [
-    *collect(rules.use_genomes.output.tables, model=plan.models if plan.reference else []),
-    *collect(rules.compare_associations.output.tables, model=plan.models if plan.traits else []),
+    *collect(rules.use_genomes.output.tables, model=plan.applied if plan.reference else []),
+    *collect(rules.compare_associations.output.tables, model=plan.applied if plan.traits else []),
 ]

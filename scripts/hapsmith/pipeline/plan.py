@@ -130,6 +130,11 @@ class Plan:
         return {role: sheet for sheet, role in roles.items() if sheet}
 
     @property
+    def applied(self) -> list[str]:
+        """The models that the applications run on. The added `copy` would repeat the real people."""
+        return [name for name in self.models if name not in self.added_controls & {self.copy}]
+
+    @property
     def inspected(self) -> list[str]:
         """The RBMs whose visible units are the cohort's sites and no more."""
         return [name for name in self.of_kind("rbm") if not self.models[name].get("trait")]

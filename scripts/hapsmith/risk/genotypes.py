@@ -19,11 +19,11 @@ from hapsmith.errors import InputError
 
 Codes = NDArray[np.uint32]
 PER_WORD = 16
-# Rows are padded to whole vector registers.
-WORDS_PER_VECTOR = 8
+# Rows are padded to whole turns of a vectorised loop.
+WORDS_PER_VECTOR = 32
 SITES_PER_TILE = 512
 SCORE_PARTS = 8
-LOW_BITS = np.uint64(0x5555_5555_5555_5555)
+LOW_BITS, LOW_HALF_BITS = np.uint64(0x5555_5555_5555_5555), np.uint32(0x5555_5555)
 
 
 @dataclass(frozen=True)
@@ -155,14 +155,18 @@ def _encode(count: np.int8) -> np.uint32:
 @kernel(parallel=True)
 def _pack_sites(counts: Alleles, codes: Codes) -> int:
     """From sites x people. Returns a number above 3 if any count is not a call."""
-    width, seen = codes.shape[1], np.zeros(len(codes), np.uint8)
+    width, seen = np.uint64(codes.shape[1]), np.zeros(len(codes), np.uint8)
     for site in prange(len(codes)):
-        words, bits = codes[site], np.uint8(0)
-        for pair in range(PER_WORD):
-            own, shift = counts[site, pair * width : (pair + 1) * width], np.uint32(2 * pair)
-            for at in range(len(own)):
-                words[at] |= np.uint32(_encode(own[at]) << shift)
-                bits = np.uint8(bits | np.uint8(own[at] + 1))
+        own, words, bits = counts[site], codes[site], np.uint8(0)
+        row = np.zeros(PER_WORD * len(words), np.uint8)
+        for person in range(len(own)):
+            row[person] = _encode(own[person])
+            bits = np.uint8(bits | np.uint8(own[person] + 1))
+        for at in range(width):
+            word = np.uint32(0)
+            for pair in range(PER_WORD):
+                word = np.uint32(word | np.uint32(row[np.uint64(pair) * width + at]) << 2 * pair)
+            words[at] = word
         seen[site] = bits
     return int(seen.max())
 
@@ -202,24 +206,40 @@ def _tally(rows: Words) -> Integers:
     return tallies
 
 
-@kernel(fastmath=True)
-def _value(word: np.uint32, pair: int, mean: np.float32) -> np.float32:
-    code = np.float32(np.int32(word >> np.uint32(2 * pair)) & np.int32(3))
-    return mean if code == np.float32(2) else min(code, np.float32(2))
+@kernel()
+def _called(word: np.uint32) -> np.uint32:
+    """Each pair of bits as a number of ALT alleles, with 0 for a missing call."""
+    low = word & LOW_HALF_BITS
+    return np.uint32(low + (low & word >> 1))
+
+
+@kernel()
+def _absent(word: np.uint32) -> np.uint32:
+    return np.uint32(word >> 1 & ~word & LOW_HALF_BITS)
 
 
 @kernel(fastmath=True)
+def _field(word: np.uint32, pair: int) -> np.float32:
+    return np.float32(np.int32(word >> np.uint32(2 * pair & 31) & 3))
+
+
+@kernel(fastmath=True)
+def _dot(words: Codes, absent: bool, values: Floats) -> float:
+    grid, total = values.reshape(PER_WORD, len(words)), np.float32(0)
+    for at in range(len(words)):
+        word = _absent(words[at]) if absent else _called(words[at])
+        for pair in range(PER_WORD):
+            total += _field(word, pair) * grid[pair, at]
+    return float(total)
+
+
+@kernel()
 def product(words: Codes, mean: float, values: Floats) -> float:
     """The sum of one site's genotypes times padded `values`."""
-    total, filler = 0.0, np.float32(mean)
-    for pair in range(0, PER_WORD, 2):
-        first, second = values[pair * len(words) :], values[(pair + 1) * len(words) :]
-        part = np.float32(0)
-        for at in range(len(words)):
-            part += _value(words[at], pair, filler) * first[at]
-            part += _value(words[at], pair + 1, filler) * second[at]
-        total += float(part)
-    return total
+    gaps = np.uint32(0)
+    for at in range(len(words)):
+        gaps = np.uint32(gaps | _absent(words[at]))
+    return _dot(words, False, values) + (mean * _dot(words, True, values) if gaps else 0)
 
 
 @kernel(fastmath=True)
@@ -229,7 +249,8 @@ def add_site(words: Codes, mean: float, factors: Floats, step: float, values: Fl
     for pair in range(PER_WORD):
         own, own_factors = values[pair * len(words) :], factors[pair * len(words) :]
         for at in range(len(words)):
-            own[at] += size * own_factors[at] * _value(words[at], pair, filler)
+            value = _field(_called(words[at]), pair) + filler * _field(_absent(words[at]), pair)
+            own[at] += size * own_factors[at] * value
 
 
 @kernel()
