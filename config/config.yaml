@@ -29,6 +29,7 @@ split:
   validation: 0.2
   test: 0.2
 artificial_people: null
+formats: []
 release:
   public_sites: null
 models: [forest, rbm, gan]

@@ -13,6 +13,8 @@ with running(snakemake) as job:
     artificial, train = Cohort.load(job.input["artificial"]), Cohort.load(job.input["train"])
     traits = Traits(Phenotypes.read(job.input["phenotypes"]), **job.params["traits"])
     drawn = draw_phenotypes(artificial, train, traits, job.seed("phenotypes", job.model))
-    if learned := job.params["learned"]:
-        drawn[traits.table.column(learned)] = artificial.people[LEARNED_TRAIT].astype(int)
+    if LEARNED_TRAIT in artificial.people:
+        drawn[traits.table.column(job.params["learned"])] = artificial.people[LEARNED_TRAIT].astype(
+            int
+        )
     write_table(drawn, job.output["drawn"])

@@ -3,7 +3,7 @@
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.sheets import write_sheet
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.generators import generator_class
+from hapsmith.generators import load_model
 from hapsmith.generators.cohorts import draw_genomes
 from hapsmith.pipeline.job import running
 
@@ -11,7 +11,7 @@ snakemake: object
 
 with running(snakemake) as job:
     train = Cohort.load(job.input["train"])
-    model = generator_class(job.params["kind"]).load(job.input["model"])
+    model = load_model(job.input["model"])
     genomes = draw_genomes(model, train, job.params["people"], job.seed("sample", job.model))
     notes = [f"Artificial genomes from a model of kind {model.kind}."]
     if model.reason_to_withhold:

@@ -20,5 +20,6 @@ def test_packed_operations_match_numpy(rows, columns, seed):
     assert (packed.within(chosen).row_sums() == values[:, np.unique(chosen)].sum(axis=1)).all()
     distances = (values[:, None] != values[None]).sum(axis=2)
     assert (bits.hamming_distances(packed.words, packed.words) == distances).all()
-    shared = (values[pairs[0]] & values[pairs[1]]).sum(axis=1)
-    assert (bits.count_shared_in_pairs(packed.words, *pairs) == shared).all()
+    varying = np.ptp(values, axis=1)[pairs].all(axis=0)
+    expected = [np.corrcoef(values[pair])[0, 1] ** 2 for pair in pairs.T[varying]]
+    assert np.allclose(bits.r_squared(packed, tuple(pairs))[varying], expected)

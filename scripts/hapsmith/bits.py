@@ -14,6 +14,7 @@ from hapsmith.arrays import Alleles, Array, Flags, Floats, Integers, Selection, 
 WORD = 64
 COMMON = 0.05
 CELLS_PER_CHUNK = 1 << 24
+TILE_ROWS = 16
 
 Pairs = tuple[Integers, Integers]
 Task = TypeVar("Task")
@@ -180,23 +181,17 @@ def _count_masked(rows: Words, mask: Words) -> Integers:
 
 
 @kernel(parallel=True)
-def count_shared_in_pairs(rows: Words, first: Integers, second: Integers) -> Integers:
-    counts = np.empty(len(first), np.int64)
-    for pair in prange(len(first)):
-        counts[pair] = count_shared(rows[first[pair]], rows[second[pair]])
-    return counts
-
-
-@kernel(parallel=True)
 def hamming_distances(first: Words, second: Words) -> Integers:
     """The distance from each row of `first` to each row of `second`."""
     distances = np.empty((len(first), len(second)), np.int32)
-    for i in prange(len(first)):
-        for j in range(len(second)):
-            differences = 0
-            for word in range(first.shape[1]):
-                differences += popcount(first[i, word] ^ second[j, word])
-            distances[i, j] = differences
+    # A few rows of `first` stay in the cache while `second` streams past.
+    for tile in prange(-(-len(first) // TILE_ROWS)):
+        for j, other in enumerate(second):
+            for i in range(tile * TILE_ROWS, min((tile + 1) * TILE_ROWS, len(first))):
+                row, differences = first[i], 0
+                for word in range(len(row)):
+                    differences += popcount(row[word] ^ other[word])
+                distances[i, j] = differences
     return distances
 
 
@@ -210,9 +205,17 @@ def r_squared(alleles: BitMatrix, pairs: Pairs, chosen: Integers | None = None) 
     """Among the `chosen` haplotypes. A pair with a site that does not vary counts as 0."""
     haplotypes = alleles.columns if chosen is None else len(chosen)
     alleles = alleles if chosen is None else alleles.within(chosen)
-    frequencies = alleles.row_sums() / haplotypes
-    first, second = frequencies[pairs[0]], frequencies[pairs[1]]
-    excess = count_shared_in_pairs(alleles.words, *pairs) / haplotypes - first * second
-    variances = first * (1 - first) * second * (1 - second)
-    ratio: Floats = np.divide(excess**2, variances, out=np.zeros_like(excess), where=variances > 0)
-    return ratio
+    return _r_squared(alleles.words, alleles.row_sums() / haplotypes, haplotypes, *pairs)
+
+
+@kernel(parallel=True)
+def _r_squared(
+    rows: Words, frequencies: Floats, haplotypes: int, first: Integers, second: Integers
+) -> Floats:
+    found = np.empty(len(first))
+    for pair in prange(len(first)):
+        ours, theirs = frequencies[first[pair]], frequencies[second[pair]]
+        excess = count_shared(rows[first[pair]], rows[second[pair]]) / haplotypes - ours * theirs
+        variances = ours * (1 - ours) * theirs * (1 - theirs)
+        found[pair] = excess**2 / variances if variances > 0 else 0.0
+    return found

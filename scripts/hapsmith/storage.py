@@ -32,6 +32,10 @@ def save(folder: Path, content: str, arrays: Mapping[str, Array], facts: Mapping
     (folder / MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
 
 
+def content_of(folder: Path) -> str:
+    return str(json.loads((folder / MANIFEST).read_text(encoding="utf-8"))["content"])
+
+
 def load(folder: Path, content: str) -> tuple[dict[str, Array], dict[str, Any]]:
     """The arrays, mapped so that only what is used is read, and the facts."""
     if not (folder / MANIFEST).is_file():

@@ -95,3 +95,28 @@ def test_what_a_hap_file_can_hide(tmp_path, rows, message):
     (tmp_path / "c.hap").write_text(rows)
     with pytest.raises(InputError, match=message):
         read_cohort(tmp_path / "c.hap")[0].haplotypes()
+
+
+def test_phase_sets_that_break_are_not_haplotypes(tmp_path):
+    header = '##FORMAT=<ID=PS,Number=1,Type=Integer,Description="Set">\n#CHROM'
+    records = [
+        "7 10 A G PASS 0|1:10 0|1:10 0|0:.",
+        "7 20 A G PASS 1|0:10 0|0:20 0|1:20",
+        "7 30 A G PASS 1|0:10 0|1:30 0|0:.",
+    ]
+    for count, expected in ((2, None), (3, "in sample b at 7:30")):
+        text = vcf_text(records[:count]).replace("\tGT\t", "\tGT:PS\t").replace("#CHROM", header)
+        (tmp_path / "in.vcf").write_text(text)
+        assert read_cohort(tmp_path / "in.vcf")[0].unphased == expected
+
+
+def test_a_cohort_past_the_limit_is_refused(source, monkeypatch):
+    monkeypatch.setattr("hapsmith.cohort.records.MOST_CALLS", 5)
+    with pytest.raises(InputError, match="3 people and at least 2 SNPs"):
+        read_cohort(source)
+
+
+def test_a_map_in_morgans_is_refused(source):
+    source.with_name("map").write_text("7 a 0 1\n7 b 0.021 2000000\n")
+    with pytest.raises(InputError, match="Morgans"):
+        read_cohort(source, genetic_map=source.with_name("map"))

@@ -16,7 +16,7 @@ def read(tmp_path, text):
     "text",
     [
         "sample\tbody mass\till\tsite\nc\tNA\t0\tx\n007\t70.5\t1\tx\nNA\t61\t0\ty\n",
-        "\ufeffSample traits 2026;;;\r\n\r\nID;Body Mass;ILL;Site\r\n007;70,5;Case;X\r\n;;;\r\nNA;61;control;y\r\nc;;CONTROL;x\r\n",  # noqa: E501
+        "\ufeffSample traits 2026;;;\r\n\r\nID;Body Mass;ILL;Site\r\n007;70,5;Case;X\r\n;;;\r\nNA;61;control;y\r\nC;;CONTROL;x\r\n",  # noqa: E501
         '#FID IID "body mass" ill site\nf 007 70.5 2 x\nf NA 61 1 y\nf c -9 1 x\n',
         'A sample table\nsample,body mass,ill,site,\n007,"70,5",yes,x\nNA,61,no,y\nc,#N/A,no,x\n',
     ],
@@ -39,7 +39,8 @@ def test_files_as_people_save_them(tmp_path, text):
         ("sample\tx\n007\t1\n007\t2\n", "line 3 repeats"),
         ("sample\tx\tx\n007\t1\t2\n", "two columns called x"),
         ("sample\txx\n007\t1\n", "Did you mean 'xx'"),
-        ("sample\tx\n7\t1\n", "No sample.*'007'"),
+        ("sample\tx\n7\t1\n", "leading zeros"),
+        ("sample\tx\n8\t1\n", "No sample.*'007'"),
     ],
 )
 def test_what_is_ambiguous_is_named(tmp_path, text, message):

@@ -3,7 +3,13 @@ import pytest
 from scipy import stats
 
 from hapsmith.bits import BitMatrix
-from hapsmith.cohort.kinship import dosage_planes, join_relatives, kinships
+from hapsmith.cohort.kinship import (
+    dosage_planes,
+    join_relatives,
+    kinship_sites,
+    kinships,
+    related_pairs,
+)
 from hapsmith.privacy import haplotype_attacks, roc
 from hapsmith.privacy.membership import combine, standardise
 from making import cohort_of, structured_alleles
@@ -83,3 +89,14 @@ def test_undeclared_relatives_are_joined_where_there_are_sites_enough():
     families = join_relatives(cohort)
     assert families[families != cohort.people["sample"]].to_dict() == {3: "p0", 10: "p1", 50: "p0"}
     assert join_relatives(cohort.take_sites(slice(60))) is None
+
+
+def test_the_screen_loses_no_relative_of_the_second_degree():
+    rng = np.random.default_rng(0)
+    alleles = (rng.random((12_000, 1200)) < rng.uniform(0.1, 0.5, (12_000, 1))).astype(np.int8)
+    alleles[:6000, 600:1000:2] = alleles[:6000, 0:400:2]
+    alleles = BitMatrix.pack(rng.permutation(alleles))
+    planes = dosage_planes(alleles[kinship_sites(alleles)])
+    whole = np.argwhere(np.triu(kinships(planes.words, planes.words), 1) > 0.0884)
+    found = {(i, j) for i, j in related_pairs(planes, None, 0.0884).tolist() if i < j}
+    assert found == set(map(tuple, whole.tolist())) and len(found) == 200

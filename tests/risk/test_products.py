@@ -39,3 +39,9 @@ def test_what_is_no_call_is_refused(bad, order):
     counts[150, 2] = bad
     with pytest.raises(InputError, match="0, 1 or 2"):
         Genotypes.pack(counts)
+
+
+def test_a_biobanks_sums_keep_their_precision():
+    counts = np.random.default_rng(0).binomial(2, 0.95, (500_000, 3))
+    found = Genotypes.pack(counts).products(np.full(500_000, np.float32(0.1)))
+    assert found == pytest.approx(counts.sum(axis=0) * float(np.float32(0.1)), rel=1e-6)

@@ -137,3 +137,15 @@ def test_it_works_with_scikit_learn_and_names_mistakes():
     ):
         with pytest.raises(InputError, match=message):
             call()
+
+
+def test_swaps_among_copies_of_a_site_lose_no_precision():
+    rng = np.random.default_rng(0)
+    counts = rng.binomial(2, 0.3, (20_000, 8)).repeat(6, axis=1)
+    counts[rng.random(counts.shape) < 2e-4] = 0
+    problem = as_problem(Genotypes.pack(counts), 0.1 * counts.sum(axis=1) + rng.normal(size=20_000))
+    support, gram = Support.empty(problem, np.ones(48), 48), Gram.of(problem)
+    sweep(support, gram, 1.0, -1.0, 300, rng)
+    rows = np.array([gram.row(site) for site in support.sites])
+    exact = np.linalg.solve(rows[:, support.sites] + np.eye(len(rows)), problem.marginal[support.sites])
+    assert support.effects[: len(rows)] == pytest.approx(exact, abs=1e-6)

@@ -8,8 +8,16 @@ import venv
 
 import pytest
 
+from hapsmith.cohort.vcf import write_vcf
 from hapsmith.pipeline.layout import ROOT
-from running import SMOKE, planned_jobs, run
+from making import cohort_of, structured_alleles
+from running import planned_jobs, run
+
+SMALL = {
+    "name": "small",
+    "cohort": {"genotypes": "in.vcf.gz"},
+    "models": ["copy"],
+}
 
 
 def call(*words, cwd=None):
@@ -61,13 +69,14 @@ def test_a_wheel_runs_the_main_job_and_a_git_install_is_the_same(repository, tmp
     assert str(packages) in call(
         python, "-c", "import hapsmith; print(hapsmith.__file__)", cwd=tmp_path
     )
-    run(tmp_path, SMOKE, command=command)
-    assert (tmp_path / "results/smoke/figures/index.html").exists()
+    write_vcf(cohort_of(structured_alleles(40, 30)), tmp_path / "in.vcf.gz")
+    run(tmp_path, SMALL, command=command)
+    assert (tmp_path / "results/small/figures/index.html").exists()
 
     call(*install, *offline, f"git+{repository.as_uri()}")
-    assert planned_jobs(tmp_path, SMOKE, command) == set()
-    run(tmp_path, SMOKE, "-R", "collect_metrics", "--until", "collect_metrics", command=command)
+    assert planned_jobs(tmp_path, SMALL, command) == set()
+    run(tmp_path, SMALL, "-R", "collect_metrics", "--until", "collect_metrics", command=command)
     with (packages / "hapsmith/checks/ld.py").open("a") as file:
         file.write("# edited\n")
-    jobs = planned_jobs(tmp_path, SMOKE, command)
-    assert "check_genomes/gan" in jobs and "fit_model/gan" not in jobs
+    jobs = planned_jobs(tmp_path, SMALL, command)
+    assert "check_genomes/copy" in jobs and "fit_model/copy" not in jobs

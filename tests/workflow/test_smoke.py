@@ -1,14 +1,17 @@
 import copy
 import json
+import os
+import shutil
 
 import pytest
 
 from browsing import opened
 from hapsmith.cohort.read import read_cohort
 from hapsmith.figures.catalogue import FIGURES
+from hapsmith.pipeline.layout import ROOT
 from hapsmith.storage import sha256
 from hapsmith.tables import read_table
-from running import SMOKE, planned_jobs, run
+from running import CLONE, SMOKE, planned_jobs, run
 
 pytestmark = pytest.mark.xdist_group("smoke")
 
@@ -45,7 +48,7 @@ def test_the_public_outputs(folder, results):
         assert (results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
     checksums = json.loads((results / "provenance.json").read_text())["checksums"]
     assert sha256(results / "simulated/genotypes.vcf.gz") in checksums.values()
-    assert "[fit_model gan] update 60 of 60" in (folder / "terminal").read_text()
+    assert "[train_network gan] update 60 of 60" in (folder / "terminal").read_text()
 
 
 def test_the_page_in_a_browser(results):
@@ -67,6 +70,9 @@ def test_the_page_in_a_browser(results):
                 if link[0] == "#"
                 else (results / "figures" / link).exists()
             )
+        page.locator("input[name=location]").fill("-2")
+        assert page.locator("output[name=norm]").inner_text() == "0.403"
+        assert "add no statistical power" in page.locator("main").inner_text()
         page.set_viewport_size({"width": 400, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
 
@@ -81,6 +87,10 @@ def test_only_what_depends_on_a_change_reruns(folder):
         "sample_genomes/gan",
         "check_genomes/gan",
         "attack_genomes/gan",
+        "use_genomes/gan",
+        "draw_phenotypes/gan",
+        "compare_associations/gan",
+        "write_page/index",
     }
     assert not {job for job in jobs if "cohort" in job}
     jobs = planned_jobs(folder, SMOKE | {"artificial_people": 50})
@@ -92,15 +102,29 @@ def test_snakemakes_report(folder):
     assert "LD by distance" in (folder / "report.html").read_text()
 
 
-def test_one_core_gives_the_same_genomes(results, tmp_path):
-    run(tmp_path, SMOKE, "sample", cores=1)
-    for model in ("forest", "rbm", "gan"):
-        name = f"genomes/{model}.vcf.gz"
-        assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)
-
-
 def test_a_run_with_too_few_people_finishes_and_says_why(folder, results):
     assert not list((results / "release").glob("[!.]*"))
     assert not read_table(results / "release_decision.tsv")["released"].any()
     assert "No model passed" in (folder / "terminal").read_text()
     assert "panel has 40 people, and needs 100" in (folder / "terminal").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid(), reason="Slurm needs root")
+def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path):
+    private = ["unshare", "--net", "--mount", "--uts", "--pid", "--fork", "--mount-proc"]
+    command = [*private, ROOT / "tests/slurm.sh", tmp_path / "slurm", *CLONE]
+    # This Slurm has no accounting, and answers at once.
+    quick = (
+        "--slurm-status-command=squeue --slurm-no-account"
+        " --slurm-init-seconds-before-status-checks=1"
+        " --seconds-between-status-checks=1 --max-threads=1 --retries=0"
+    )
+    profile = f"--profile={ROOT}/config/profiles/slurm"
+    run(tmp_path, SMOKE, profile, *quick.split(), command=command, cores=4)
+    for model in ("forest", "rbm", "gan"):
+        name = f"genomes/{model}.vcf.gz"
+        assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)
+    assert (tmp_path / "results/smoke/figures/index.html").exists()
+    jobs = (tmp_path / "slurm/jobs.log").read_text()
+    assert jobs.count("Partition=gpu") == 3
+    assert jobs.count("JobId=") < len(list(results.glob("logs/**/*.log"))) - 12

@@ -28,7 +28,7 @@ rule inspect_rbm:
     input:
         **SETS,
         artificial=GENOMES["store"],
-        model=rules.fit_model.output.model,
+        model=MODEL,
         seed=SEED,
     output:
         tables=directory(f"{RESULTS}/tables/rbm/{{model}}"),

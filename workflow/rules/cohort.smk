@@ -57,6 +57,7 @@ for role, sheet in plan.sheets_to_fetch.items():
             log_of(f"fetch_{role}_sheet"),
         benchmark:
             benchmark_of(f"fetch_{role}_sheet")
+        localrule: True
         conda:
             ENVIRONMENT
         threads: 1
@@ -82,6 +83,7 @@ for role, source in plan.sources_to_fetch.items():
             log_of(f"fetch_{role}"),
         benchmark:
             benchmark_of(f"fetch_{role}")
+        localrule: True
         conda:
             ENVIRONMENT
         threads: 1
@@ -195,7 +197,7 @@ rule split_cohort:
         "../../scripts/split_cohort.py"
 
 
-rule separate_sets:
+checkpoint separate_sets:
     """Store each set's haplotypes apart."""
     input:
         store=(
@@ -205,6 +207,7 @@ rule separate_sets:
         families=rules.split_cohort.output.families,
     output:
         **{name: directory(path) for name, path in SETS.items()},
+        counts=f"{RESULTS}/cohort/size.json",
     log:
         log_of("separate_sets"),
     benchmark:

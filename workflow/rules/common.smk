@@ -1,3 +1,4 @@
+import json
 import sys
 import time
 from pathlib import Path
@@ -16,7 +17,8 @@ sys.path.insert(
 )
 
 from hapsmith.errors import InputError
-from hapsmith.figures.catalogue import FIGURES, STAGES, figures_for
+from hapsmith.figures.catalogue import FIGURES, NEURAL, STAGES, figures_for
+from hapsmith.generators.forest.options import ForestOptions
 from hapsmith.pipeline.config import resolve_config
 from hapsmith.pipeline.layout import caption, fingerprint
 from hapsmith.pipeline.messages import errors_since, release_message
@@ -25,6 +27,7 @@ from hapsmith.risk import NETWORK
 
 try:
     plan = Plan(resolve_config(config))
+    plan.refuse_absent_files()
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -35,6 +38,8 @@ ENVIRONMENT = "../../envs/hapsmith.yaml"
 SEED = f"{RESULTS}/seed.txt"
 DECISION = f"{RESULTS}/release_decision.tsv"
 REFERENCE = f"{RESULTS}/cohort/reference"
+MODEL = f"{RESULTS}/models/{{model}}"
+FIT_TABLES = f"{RESULTS}/tables/fit/{{model}}"
 SETS = {name: f"{RESULTS}/cohort/{name}" for name in ("train", "validation", "test")}
 GENOMES = {
     "vcf": f"{RESULTS}/genomes/{{model}}.vcf.gz",
@@ -63,6 +68,16 @@ def kind_of(wildcards):
 
 def options_of(wildcards):
     return plan.options(wildcards.model)
+
+
+def forest_parts(wildcards):
+    """None, unless the cohort turns out to be longer than one chunk."""
+    if kind_of(wildcards) != "forest":
+        return []
+    size = json.loads(Path(checkpoints.separate_sets.get().output.counts).read_text())
+    count = ForestOptions(**options_of(wildcards)).chunks_for(**size)
+    parts = ["outline", *range(count)] if count > 1 else []
+    return [f"{RESULTS}/chunks/{wildcards.model}/{part}" for part in parts]
 
 
 def fitting_threads(wildcards):

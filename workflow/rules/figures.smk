@@ -2,7 +2,7 @@ FIGURE_TABLES = {
     "genomes": [
         *collect(rules.attack_genomes.output.tables, model=plan.models),
         *collect(rules.check_genomes.output.tables, model=plan.models),
-        *collect(rules.fit_model.output.tables, model=plan.trained),
+        *collect(FIT_TABLES, model=plan.trained),
         *collect(rules.inspect_rbm.output.tables, model=plan.inspected),
         DECISION,
     ],

@@ -1,3 +1,78 @@
+rule check_inputs:
+    """Find mistakes in what later jobs read, before any training."""
+    input:
+        **plan.phenotypes,
+        **files_in(plan.config["uses"], ("array_sites",)),
+        **files_in(plan.config["release"], ("public_sites",)),
+        train=SETS["train"],
+        lists=plan.training_lists,
+        others=[
+            *collect(GENOMES["store"], model=plan.external),
+            *([REFERENCE] if plan.reference else []),
+        ],
+    output:
+        checked=f"{RESULTS}/cohort/inputs.checked",
+    log:
+        log_of("check_inputs"),
+    benchmark:
+        benchmark_of("check_inputs")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3000),
+    params:
+        traits=traits_of,
+        learned=[model["trait"] for model in plan.models.values() if model.get("trait")],
+        populations=plan.requested_populations,
+        beagle=plan.config["uses"]["imputer"] == "beagle" and plan.config["beagle"],
+    script:
+        "../../scripts/check_inputs.py"
+
+
+rule outline_forest:
+    """Choose a large forest's sites and ancestry classes, which all its chunks share."""
+    input:
+        train=SETS["train"],
+        seed=SEED,
+        checked=ancient(rules.check_inputs.output.checked),
+    output:
+        part=directory(f"{RESULTS}/chunks/{{model}}/outline"),
+    log:
+        log_of("outline_forest/{model}"),
+    benchmark:
+        benchmark_of("outline_forest/{model}")
+    wildcard_constraints:
+        model=any_of(plan.of_kind("forest")),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3000),
+    params:
+        options=options_of,
+        code=fingerprint("fit_forest_part", "generators"),
+    script:
+        "../../scripts/fit_forest_part.py"
+
+
+use rule outline_forest as fit_forest_chunk with:
+    input:
+        train=SETS["train"],
+        seed=SEED,
+        outline=rules.outline_forest.output.part,
+    output:
+        part=directory(f"{RESULTS}/chunks/{{model}}/{{chunk}}"),
+    log:
+        log_of("fit_forest_chunk/{model}/{chunk}"),
+    benchmark:
+        benchmark_of("fit_forest_chunk/{model}/{chunk}")
+    wildcard_constraints:
+        model=any_of(plan.of_kind("forest")),
+        chunk=r"\d+",
+    threads: HALF_THE_CORES
+
+
 rule fit_model:
     """Fit a generator. It never sees the test people."""
     input:
@@ -5,15 +80,17 @@ rule fit_model:
         train=SETS["train"],
         validation=SETS["validation"],
         seed=SEED,
+        parts=forest_parts,
+        checked=ancient(rules.check_inputs.output.checked),
     output:
-        model=directory(f"{RESULTS}/models/{{model}}"),
-        tables=directory(f"{RESULTS}/tables/fit/{{model}}"),
+        model=directory(MODEL),
+        tables=directory(FIT_TABLES),
     log:
         log_of("fit_model/{model}"),
     benchmark:
         benchmark_of("fit_model/{model}")
     wildcard_constraints:
-        model=any_of(plan.trained),
+        model=any_of([model for model in plan.trained if model not in plan.of_kind(*NEURAL)]),
     conda:
         ENVIRONMENT
     threads: fitting_threads
@@ -27,10 +104,16 @@ rule fit_model:
         "../../scripts/fit_model.py"
 
 
+# A rule of its own, so that a profile can send it to a GPU.
+use rule fit_model as train_network with:
+    wildcard_constraints:
+        model=any_of(plan.of_kind(*NEURAL)),
+
+
 rule sample_genomes:
     """Draw artificial people."""
     input:
-        model=rules.fit_model.output.model,
+        model=MODEL,
         train=SETS["train"],
         seed=SEED,
     output:
@@ -50,7 +133,6 @@ rule sample_genomes:
     resources:
         mem_mb=memory(3000),
     params:
-        kind=kind_of,
         people=people_of,
         code=fingerprint("sample_genomes", "generators", "cohort"),
     script:
@@ -81,3 +163,36 @@ rule import_genomes:
         code=fingerprint("import_genomes", "cohort"),
     script:
         "../../scripts/import_genomes.py"
+
+
+rule export_pgen:
+    """Write a model's genomes for PLINK 2."""
+    input:
+        artificial=GENOMES["store"],
+    output:
+        **{suffix: f"{RESULTS}/genomes/{{model}}.{suffix}" for suffix in ("pgen", "pvar", "psam")},
+    log:
+        log_of("export_pgen/{model}"),
+    benchmark:
+        benchmark_of("export_pgen/{model}")
+    wildcard_constraints:
+        model=any_of(list(plan.models)),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3000),
+    params:
+        code=fingerprint("export_genomes", "cohort"),
+    script:
+        "../../scripts/export_genomes.py"
+
+
+use rule export_pgen as export_hapt with:
+    output:
+        hapt=f"{RESULTS}/genomes/{{model}}.hapt.gz",
+        legend=f"{RESULTS}/genomes/{{model}}.legend",
+    log:
+        log_of("export_hapt/{model}"),
+    benchmark:
+        benchmark_of("export_hapt/{model}")

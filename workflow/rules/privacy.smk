@@ -6,7 +6,7 @@ rule attack_genomes:
         **files_in(plan.config["release"], ("public_sites",)),
         **SETS,
         artificial=GENOMES["store"],
-        open_forest=collect(rules.fit_model.output.model, model=plan.open_forest)[0],
+        open_forest=collect(MODEL, model=plan.open_forest)[0],
         seed=SEED,
     output:
         candidate=directory(f"{RESULTS}/candidates/{{model}}"),
@@ -37,7 +37,7 @@ rule decide_release:
         **SETS,
         tables=[
             *collect(rules.attack_genomes.output.tables, model=plan.models),
-            *collect(rules.fit_model.output.tables, model=plan.trained),
+            *collect(FIT_TABLES, model=plan.trained),
         ],
         candidates=collect(rules.attack_genomes.output.candidate, model=plan.models),
         drawn=collect(GENOMES["phenotypes"], model=plan.applied if plan.traits else []),

@@ -100,10 +100,12 @@ properties:
         description: The number of people to simulate.
         type: integer
         minimum: 20
+        maximum: 100000
       length:
         description: The base pairs to simulate.
         type: integer
         minimum: 10000
+        maximum: 100000000
   split:
     type: object
     additionalProperties: false
@@ -122,8 +124,13 @@ properties:
     description: A number, a number for each population, or null for as many as were trained on.
     type: [integer, object, "null"]
     minimum: 2
+    maximum: 1000000
     minProperties: 1
-    additionalProperties: {type: integer, minimum: 1}
+    additionalProperties: {type: integer, minimum: 1, maximum: 1000000}
+  formats:
+    description: What to write the artificial genomes as, besides VCF.
+    type: array
+    items: {enum: [pgen, hapt]}
   release:
     type: object
     additionalProperties: false

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from hapsmith.arrays import Integers, haplotypes_of
+from hapsmith.arrays import Integers, evenly_spaced, haplotypes_of
 from hapsmith.bits import BitMatrix
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.seeds import derive_seed
 
-MAX_PEOPLE = 1500
+MAX_PEOPLE, MAX_SITES = 1500, 50_000
 HALF_SAMPLES = 20
 
 Statistic = Callable[[Integers], Mapping[str, float]]
@@ -38,12 +38,14 @@ class Comparison:
     def of(
         cls, artificial: Cohort, train: Cohort, validation: Cohort, test: Cohort, seed: int
     ) -> Self:
-        """The artificial genomes' sites are the real ones', or some of them."""
+        """The artificial genomes' sites are the real ones', or some of them. Many are thinned."""
+        share = len(artificial.sites) / len(train.sites)
+        artificial = artificial.take_sites(evenly_spaced(len(artificial.sites), MAX_SITES))
         rows = match_sites(artificial.sites, train.sites)[1]
         sets = [artificial.alleles, *(real.alleles[rows] for real in (train, validation, test))]
         rngs = np.random.default_rng(seed).spawn(len(sets))
         a, b, c, d = (_shuffled(alleles, rng) for alleles, rng in zip(sets, rngs, strict=True))
-        return cls(artificial.sites, a, b, c, d, len(rows) / len(train.sites), seed)
+        return cls(artificial.sites, a, b, c, d, share, seed)
 
     def rng(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng(derive_seed(self.seed, purpose))

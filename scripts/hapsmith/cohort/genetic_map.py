@@ -12,6 +12,7 @@ from hapsmith.cohort.text import numbers, read_columns, read_rows
 from hapsmith.errors import InputError
 
 DEFAULT_CM_PER_BP = 1e-6
+LOWEST_CM_PER_BP, LONG_ENOUGH_BP = 3e-8, 1e6
 COLUMNS = {"chrom": CHROMOSOME, "pos": POSITION, "cm": ("cm", "mapcm", "geneticmapcm")}
 
 
@@ -64,6 +65,12 @@ def _check(points: pd.DataFrame, chromosome: str, path: Path) -> pd.DataFrame:
         raise InputError(
             f"{path} is a genetic map with no distances on chromosome {chromosome}: every point "
             "has the same cM. Give a real map, or none."
+        )
+    span = points["pos"].iloc[-1] - points["pos"].iloc[0]
+    if span > LONG_ENOUGH_BP and points["cm"].max() - points["cm"].min() < LOWEST_CM_PER_BP * span:
+        raise InputError(
+            f"{path} has under 0.03 cM per Mb on chromosome {chromosome}, so it seems to be in "
+            "Morgans. Multiply its genetic positions by 100."
         )
     falls = points["cm"].diff() < 0
     if falls.any():

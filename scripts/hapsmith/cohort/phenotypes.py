@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.arrays import Floats
-from hapsmith.cohort.sheets import SAMPLE, SHEET_COLUMNS
+from hapsmith.cohort.sheets import SAMPLE, SHEET_COLUMNS, as_in_cohort
 from hapsmith.cohort.text import heading_key, numbers, read_columns
 from hapsmith.errors import InputError, suggestion
 
@@ -97,11 +97,12 @@ class Phenotypes:
         return np.column_stack(columns)
 
     def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":  # type: ignore[type-arg]
-        if len(samples) and not self.cells["sample"].isin(samples).any():
+        listed = as_in_cohort(self.cells["sample"], samples, self.path)
+        if len(samples) and not listed.isin(samples).any():
             raise InputError(
                 f"No sample of {self.path} is in the cohort, whose IDs are like {samples[0]!r}."
             )
-        return values.reindex(self.cells.index).set_axis(self.cells["sample"]).reindex(samples)
+        return values.reindex(self.cells.index).set_axis(listed).reindex(samples)
 
     def _as_digits(self, name: str) -> "pd.Series[str]":
         return self.cells[name].dropna().str.casefold().replace(CASE_WORDS | CONTROL_WORDS)

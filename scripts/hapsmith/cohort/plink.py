@@ -11,7 +11,7 @@ from hapsmith.arrays import Flags, Integers
 from hapsmith.bits import BitMatrix, chunks
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
 from hapsmith.cohort.files import plink_companions
-from hapsmith.cohort.records import ChoosePeople, SiteFilter, refuse_duplicates
+from hapsmith.cohort.records import ChoosePeople, SiteFilter, refuse_duplicates, refuse_too_large
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.sheets import join_families
 from hapsmith.cohort.text import numbered_lines, numbers
@@ -37,6 +37,7 @@ def read_plink(path: Path, site_filter: SiteFilter, choose: ChoosePeople) -> Coh
             f"{path} has chromosome {sites['chrom'][haploid].iloc[0]}, where PLINK hides haploid "
             "calls. Everyone must be diploid: leave out X, Y and MT with cohort.region."
         )
+    refuse_too_large(len(people), len(sites), path)
     try:
         with _open(path, len(everyone), listed, chosen) as reader:
             alleles, missing, first = _read_calls(reader, sites.index.to_numpy(), len(chosen))
@@ -143,11 +144,16 @@ def write_pgen(cohort: Cohort, path: Path) -> None:
     """Write `path` (.pgen), with phase, and its .pvar and .psam."""
     alleles, sites = cohort.phased_alleles(), cohort.sites[["chrom", "pos", "id", "ref", "alt"]]
     people = len(cohort.people)
-    with pgenlib.PgenWriter(
-        bytes(path), people, alleles.rows, False, hardcall_phase_present=True
-    ) as writer:
-        for rows in chunks(alleles.rows, alleles.columns):
-            writer.append_alleles_batch(alleles[rows].unpack().astype(np.int32), all_phased=True)
+    # The format cannot hold a cohort without sites.
+    path.write_bytes(b"")
+    if alleles.rows:
+        with pgenlib.PgenWriter(
+            bytes(path), people, alleles.rows, False, hardcall_phase_present=True
+        ) as writer:
+            for rows in chunks(alleles.rows, alleles.columns):
+                writer.append_alleles_batch(
+                    alleles[rows].unpack().astype(np.int32), all_phased=True
+                )
     header = ["#CHROM", "POS", "ID", "REF", "ALT"]
     sites.to_csv(path.with_suffix(".pvar"), sep="\t", index=False, header=header)
     lines = (f"{sample}\tNA\n" for sample in cohort.people["sample"])

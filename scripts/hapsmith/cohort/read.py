@@ -16,7 +16,7 @@ from hapsmith.cohort.hapt import read_hap, read_hapt
 from hapsmith.cohort.plink import read_plink
 from hapsmith.cohort.records import ChoosePeople, SiteFilter
 from hapsmith.cohort.regions import chromosome_key, parse_regions
-from hapsmith.cohort.sheets import join_families, read_sheet, read_site_list
+from hapsmith.cohort.sheets import as_in_cohort, join_families, read_sheet, read_site_list
 from hapsmith.cohort.vcf import read_vcf
 from hapsmith.errors import InputError
 
@@ -43,6 +43,8 @@ def read_cohort(
     people_dropped: Counter[str] = Counter()
 
     def choose(names: list[str]) -> list[str]:
+        if sheet is not None:
+            sheet["sample"] = as_in_cohort(sheet["sample"], names, Path(str(samples)))
         described = (
             unlabelled_people(names) if sheet is None else sheet[sheet["sample"].isin(names)]
         )

@@ -20,6 +20,7 @@ BASES = frozenset("ACGT")
 # PLINK's place for array probes that map nowhere.
 UNPLACED = ("0", 0)
 SITE_COLUMNS = ["chrom", "pos", "id", "ref", "alt"]
+MOST_PEOPLE, MOST_SITES, MOST_CALLS = 10**6, 10**7, 5 * 10**10
 ChoosePeople = Callable[[list[str]], list[str]]
 """Picks from a file's samples."""
 
@@ -130,6 +131,15 @@ def _in_order(records: Iterable[Record], source: Path) -> Iterator[Record]:
             yield record
 
 
+def refuse_too_large(people: int, sites: int, source: Path) -> None:
+    if people > MOST_PEOPLE or sites > MOST_SITES or people * sites > MOST_CALLS:
+        raise InputError(
+            f"{source} has {people:,} people and at least {sites:,} SNPs. One run takes up to "
+            f"{MOST_PEOPLE:,} people, {MOST_SITES:,} SNPs and {MOST_CALLS:,} calls. Choose fewer "
+            "with cohort.region, cohort.samples or a file in cohort.sites."
+        )
+
+
 def refuse_duplicates(samples: Sequence[str], source: Path) -> None:
     for sample, count in Counter(samples).items():
         if count > 1:
@@ -150,6 +160,7 @@ def assemble(
     kept = site_filter.keep(records, source)
     sites, alleles, missing, unphased = [], [], [], None
     while chunk := list(islice(kept, CELLS_PER_CHUNK // (2 * len(samples)) + 1)):
+        refuse_too_large(len(samples), len(sites) + len(chunk), source)
         for record in chunk:
             place = f"{record.chrom}:{record.pos}"
             if record.fault:

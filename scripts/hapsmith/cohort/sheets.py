@@ -52,6 +52,29 @@ def read_sheet(path: Path) -> pd.DataFrame:
     return sheet.drop(columns=["father", "mother"]).reset_index(drop=True)
 
 
+def as_in_cohort(
+    listed: "pd.Series[str]", samples: Collection[str], path: Path
+) -> "pd.Series[str]":
+    """IDs that match no sample take the spelling of the one that differs in letter case alone."""
+    unknown, unlisted = listed[~listed.isin(samples)], pd.Series(list(samples), dtype=str)
+    unlisted = unlisted[~unlisted.isin(listed)]
+    shortened = unknown[unknown.isin(unlisted.str.lstrip("0"))]
+    if len(shortened):
+        raise InputError(
+            f"{path} has the sample {shortened.iloc[0]}, which the cohort has with leading zeros. "
+            "Spreadsheets drop those: format the column as text."
+        )
+    spellings = unlisted.set_axis(unlisted.str.casefold())
+    spellings, keys = spellings[~spellings.index.duplicated(keep=False)], unknown.str.casefold()
+    return (
+        keys.drop_duplicates(keep=False)
+        .map(spellings)
+        .reindex(listed.index)
+        .fillna(listed)
+        .astype(str)
+    )
+
+
 def write_sheet(people: pd.DataFrame, path: Path) -> None:
     """The samples, with whichever population labels they have."""
     labels = [name for name in ("population", "super_population") if (people[name] != "").any()]

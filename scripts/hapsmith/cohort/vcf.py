@@ -12,6 +12,7 @@ import numpy as np
 import pysam
 
 from hapsmith import __version__
+from hapsmith.arrays import Array, Integers
 from hapsmith.bits import chunks
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.extract import extract_regions
@@ -90,7 +91,7 @@ def _header_samples(path: Path) -> list[str]:
 
 
 def _records(reader: Any, chosen: Any, names: list[str], path: Path) -> Iterator[Record]:
-    record = None
+    record, phase_sets = None, _PhaseSets()
     while True:
         try:
             variant = next(reader, None)
@@ -99,7 +100,21 @@ def _records(reader: Any, chosen: Any, names: list[str], path: Path) -> Iterator
         if variant is None:
             return
         record = _record(variant, chosen, names)
-        yield record
+        yield phase_sets.check(record, variant, chosen) if "PS" in variant.FORMAT else record
+
+
+class _PhaseSets(dict[str, Array]):
+    """Each person's phase set on each chromosome. Phase is unknown from one set to the next."""
+
+    def check(self, record: Record, variant: Any, chosen: Integers) -> Record:
+        if record.fault:
+            return record
+        sets = variant.format("PS").reshape(-1)[chosen].astype(str)
+        known = self.setdefault(record.chrom, np.full(len(chosen), "", object))
+        heterozygous = (record.calls[::2] == 1 - record.calls[1::2]) & (record.calls[::2] >= 0)
+        broken = heterozygous & (known != "") & (known != sets)
+        known[heterozygous] = sets[heterozygous]
+        return record._replace(unphased=int(broken.argmax())) if broken.any() else record
 
 
 def _record(variant: Any, chosen: Any, names: list[str]) -> Record:

@@ -1,7 +1,10 @@
 """Generators of artificial genomes, behind the interface in `base`."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from hapsmith import storage
 
 if TYPE_CHECKING:
     from hapsmith.generators.base import Generator
@@ -14,6 +17,7 @@ KINDS = {
     "independent": "hapsmith.generators.controls:Independent",
     "mosaic": "hapsmith.generators.controls:Mosaic",
     "copy": "hapsmith.generators.controls:Copy",
+    "left out": "hapsmith.generators.left_out:LeftOut",
 }
 
 
@@ -21,3 +25,8 @@ def generator_class(kind: str) -> "type[Generator[Any]]":
     module, name = KINDS[kind].split(":")
     found: type[Generator[Any]] = getattr(import_module(module), name)
     return found
+
+
+def load_model(folder: Path) -> "Generator[Any]":
+    """A stored model of any kind."""
+    return generator_class(storage.content_of(folder).removesuffix(" model")).load(folder)

@@ -1,5 +1,6 @@
 """What every generator takes, gives and stores."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -42,6 +43,7 @@ class Generator(ABC, Generic[Options]):
 
     kind: ClassVar[str]
     options_type: ClassVar[type[Any]]
+    most_sites: ClassVar[float] = math.inf
 
     options: Options
     arrays: dict[str, Array]

@@ -28,6 +28,11 @@ def training_data(train: Cohort, validation: Cohort) -> TrainingData:
     )
 
 
+def refuse_unless_binary(name: str, values: Floats) -> None:
+    if set(values[~np.isnan(values)]) != {0, 1}:
+        raise InputError(f"A GAN or RBM can learn only a binary trait, and {name} is not one.")
+
+
 def with_trait(
     data: TrainingData, name: str, traits: tuple[Floats, Floats], rng: np.random.Generator
 ) -> TrainingData:
@@ -35,9 +40,8 @@ def with_trait(
 
     A missing value is drawn at the prevalence, so that everyone who is attacked was trained on.
     """
+    refuse_unless_binary(name, traits[0])
     known = traits[0][~np.isnan(traits[0])]
-    if set(known) != {0, 1}:
-        raise InputError(f"A GAN or RBM can learn only a binary trait, and {name} is not one.")
     rows = (np.where(np.isnan(values), rng.choice(known, len(values)), values) for values in traits)
     train, validation = (BitMatrix.pack(row.repeat(2)[None]) for row in rows)
     return replace(

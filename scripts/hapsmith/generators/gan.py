@@ -15,6 +15,7 @@ from hapsmith.devices import mixed_precision, reproducible
 from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.training import (
+    MAX_SITES,
     Learner,
     TrainingOptions,
     Weights,
@@ -159,6 +160,7 @@ def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
 class Gan(Generator[GanOptions]):
     kind = "gan"
     options_type = GanOptions
+    most_sites = MAX_SITES
 
     @classmethod
     def fit(

@@ -1,5 +1,6 @@
 """What every adapter does: keep to its threads, log, derive seeds, and fail with one message."""
 
+import errno
 import logging
 import sys
 from collections.abc import Iterator, Mapping
@@ -66,6 +67,12 @@ def running(snakemake: Any) -> Iterator[Job]:
     except HapsmithError as error:
         log.error("Error: %s", error)
         sys.exit(1)
-    except Exception:
-        log.exception("Unexpected error")
+    except MemoryError:
+        log.error("Error: out of memory. Run fewer jobs at once, or narrow cohort.region.")
+        sys.exit(1)
+    except Exception as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            log.error("Error: the disk is full. Free some space, and run the same command again.")
+        else:
+            log.exception("Unexpected error")
         sys.exit(1)

@@ -130,8 +130,34 @@ class Plan:
         return {role: sheet for sheet, role in roles.items() if sheet}
 
     @property
+    def training_lists(self) -> list[str]:
+        lists = (self.models[name].get("training_samples") for name in self.external)
+        return [path for path in lists if path]
+
+    @property
+    def requested_populations(self) -> list[str]:
+        people = self.config["artificial_people"]
+        return list(people) if isinstance(people, Mapping) else []
+
+    def refuse_absent_files(self) -> None:
+        fetched = [source.genotypes for source in self.sources_to_fetch.values()]
+        made = {
+            download.path for download in (*fetched, *self.sheets_to_fetch.values()) if download
+        }
+        theirs = self.reference.companions if self.reference else []
+        for path in (*self.input_files(), *theirs, *self.scored_cohort.values()):
+            if not (
+                path in made
+                or path.startswith(f"{self.results}/simulated/")
+                or Path(path).is_file()
+            ):
+                raise InputError(
+                    f"Config: there is no file {path}. Paths are relative to {Path.cwd()}."
+                )
+
+    @property
     def applied(self) -> list[str]:
-        """The models that the applications run on. The added `copy` would repeat the real people."""
+        """The models for the applications. The added `copy` would repeat the real people."""
         return [name for name in self.models if name not in self.added_controls & {self.copy}]
 
     @property

@@ -18,6 +18,7 @@ from hapsmith.privacy.usefulness import usefulness
 from hapsmith.uses.traits import Traits
 
 MAX_TARGETS = 5000
+FIRST_STRETCH = slice(50_000)
 FEWEST_TO_ATTACK = 2
 
 
@@ -30,6 +31,12 @@ class Roles:
     others: Cohort
     doubt: str = ""
     """Why no attack on these people could clear the model."""
+
+    def at_sites(self, sites: slice) -> Self:
+        members, panel, others = (
+            c.take_sites(sites) for c in (self.members, self.panel, self.others)
+        )
+        return replace(self, members=members, panel=panel, others=others)
 
     def as_declared(self, samples: Collection[str] | None) -> Self:
         """For another tool's model, which was trained on `samples`."""

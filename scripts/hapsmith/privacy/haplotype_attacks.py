@@ -10,7 +10,7 @@ from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.privacy.scene import Scene, per_person
 
 PIECES_PER_CHUNK = 64
-WINDOW_DOUBLINGS = 5
+WINDOW_DOUBLINGS, COUNTED_AT_ONCE = 5, 1 << 14
 
 
 def nearest_neighbour(scene: Scene) -> Floats:
@@ -34,8 +34,14 @@ def shared_segments(scene: Scene) -> Floats:
 
 def haplotype_counts(scene: Scene) -> Floats:
     """How much commoner a target's exact haplotype is, in windows of 16 to 256 sites."""
-    release, panel, _ = scene.shared
-    windows = np.hstack([_pieces(alleles, np.uint16) for alleles in scene.shared]).astype(np.int64)
+    runs = range(0, scene.release.alleles.rows, COUNTED_AT_ONCE)
+    parts = ([alleles[at : at + COUNTED_AT_ONCE] for alleles in scene.shared] for at in runs)
+    return np.sum([_count_haplotypes(*part) for part in parts], axis=0)
+
+
+def _count_haplotypes(release: BitMatrix, panel: BitMatrix, targets: BitMatrix) -> Floats:
+    pieces = [_pieces(alleles, np.uint16) for alleles in (release, panel, targets)]
+    windows = np.hstack(pieces).astype(np.int64)
     borders = [release.columns, release.columns + panel.columns]
     scores = np.zeros(windows.shape[1] - borders[1])
     for _ in range(WINDOW_DOUBLINGS):

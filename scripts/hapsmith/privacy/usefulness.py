@@ -28,7 +28,7 @@ def usefulness(
         return weighted_sums(people[sites], np.log(own / (1 - own))) + 2 * np.log1p(-own).sum()
 
     baseline = from_frequencies(slice(None))
-    real = per_person(donors_forest.log_likelihood(people)) - baseline
+    real = per_person(donors_forest.first_sites(people.rows).log_likelihood(people)) - baseline
     ours = per_person(scene.release_forest.log_likelihood(people[scene.released_sites]))
     losses = real - (ours - from_frequencies(scene.released_sites))
     losses /= max(real.mean(), -SMALLEST_GAIN * baseline.mean())

@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hapsmith.arrays import Alleles, Array, Floats, Integers, Selection, Words
-from hapsmith.bits import chunks, kernel, popcount, prange
+from hapsmith.bits import chunks, kernel, lowest_bit, popcount, prange
 from hapsmith.errors import InputError
 
 Codes = NDArray[np.uint32]
 PER_WORD = 16
 # Rows are padded to whole turns of a vectorised loop.
 WORDS_PER_VECTOR = 32
+WORDS_PER_SUM = 128
 SITES_PER_TILE = 512
 SCORE_PARTS = 8
 LOW_BITS, LOW_HALF_BITS = np.uint64(0x5555_5555_5555_5555), np.uint32(0x5555_5555)
@@ -224,22 +225,32 @@ def _field(word: np.uint32, pair: int) -> np.float32:
 
 
 @kernel(fastmath=True)
-def _dot(words: Codes, absent: bool, values: Floats) -> float:
-    grid, total = values.reshape(PER_WORD, len(words)), np.float32(0)
-    for at in range(len(words)):
-        word = _absent(words[at]) if absent else _called(words[at])
-        for pair in range(PER_WORD):
-            total += _field(word, pair) * grid[pair, at]
+def _called_product(words: Codes, values: Floats) -> float:
+    """Only short runs are summed in float32: long ones lose the gap between near copies."""
+    grid, total = values.reshape(PER_WORD, len(words)), 0.0
+    for start in range(0, len(words), WORDS_PER_SUM):
+        part = np.float32(0)
+        for at in range(np.uint64(start), np.uint64(min(start + WORDS_PER_SUM, len(words)))):
+            word, sums = _called(words[at]), np.float32(0)
+            for pair in range(PER_WORD):
+                sums += np.float32(np.int32(word >> np.uint32(2 * pair) & 3)) * grid[pair, at]
+            part += sums
+        total += np.float64(part)
     return float(total)
 
 
 @kernel()
 def product(words: Codes, mean: float, values: Floats) -> float:
     """The sum of one site's genotypes times padded `values`."""
-    gaps = np.uint32(0)
+    gaps, absent = np.uint32(0), 0.0
     for at in range(len(words)):
         gaps = np.uint32(gaps | _absent(words[at]))
-    return _dot(words, False, values) + (mean * _dot(words, True, values) if gaps else 0)
+    for at in range(len(words) if gaps else 0):
+        left = np.uint64(_absent(words[at]))
+        while left:
+            absent += values[lowest_bit(left) // 2 * len(words) + at]
+            left &= left - np.uint64(1)
+    return _called_product(words, values) + mean * absent
 
 
 @kernel(fastmath=True)

@@ -122,15 +122,31 @@ def _account_for(support: Support, row: Floats, effect: float, length: float) ->
 
 
 @kernel(fastmath=True)
+def _regress_on_members(support: Support, gram: Gram, site: int) -> Floats:
+    """Refined against the exact Gram rows: among near copies, each swap would multiply errors."""
+    members = support.members[: support.size[0]]
+    coefficients = support.regressions[: len(members), site].copy()
+    corrections = np.zeros(len(members))
+    for slot, member in enumerate(members):
+        error = gram.rows[member, site] - support.ridges[member] * coefficients[slot]
+        for other in range(len(members)):
+            error -= gram.rows[member, members[other]] * coefficients[other]
+        _add_multiple(corrections, error, support.inverse[slot])
+    _add_multiple(coefficients, 1.0, corrections)
+    return coefficients
+
+
+@kernel(fastmath=True)
 def add(support: Support, gram: Gram, site: int) -> None:
     size, products = support.size[0], gram_row(gram, site)
-    length = max(support.squares[site], 0) + support.ridges[site]
-    effect, on_members = support.products[site] / length, support.regressions[:size, site].copy()
-    row = support.regressions[size]
+    on_members, row = _regress_on_members(support, gram, site), support.regressions[size]
     for other in range(len(row)):
-        row[other] = products[other] / length
+        row[other] = products[other]
     for slot in range(size):
-        _add_multiple(row, -products[support.members[slot]] / length, support.regressions[slot])
+        _add_multiple(row, -on_members[slot], gram.rows[support.members[slot]])
+    length = max(row[site], 0) + support.ridges[site]
+    effect = support.products[site] / length
+    row /= length
     for slot in range(size):
         _add_multiple(support.regressions[slot], -on_members[slot], row)
         _add_multiple(support.inverse[slot, :size], on_members[slot] / length, on_members)

@@ -54,7 +54,7 @@ class Experiment:
             reference.take_sites(slice(start, start + MOST_SITES)), train
         )
         targets = some_people(at_shared_sites(public, test)[1], MOST_TARGETS)
-        typed = _default_array(train) if array is None else _listed(public.sites, array)
+        typed = _default_array(train) if array is None else listed_sites(public.sites, array)
         frequencies = train.alleles.minor_counts() / train.alleles.columns
         return cls(some_people(public, MOST_PANEL), targets, typed, frequencies, imputer)
 
@@ -92,7 +92,7 @@ def _default_array(train: Cohort) -> Flags:
     return np.isin(np.arange(len(train.sites)), chosen)
 
 
-def _listed(sites: pd.DataFrame, array: Collection[tuple[str, int]]) -> Flags:
+def listed_sites(sites: pd.DataFrame, array: Collection[tuple[str, int]]) -> Flags:
     places = zip(sites["chrom"].map(chromosome_key), sites["pos"], strict=True)
     typed = np.array([place in array for place in places])
     if not typed.any() or typed.all():

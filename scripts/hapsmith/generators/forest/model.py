@@ -1,7 +1,5 @@
 """The forest generator: an autoregressive model with an exact likelihood."""
 
-import logging
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -12,29 +10,13 @@ from hapsmith.bits import WORD, BitMatrix, map_in_threads
 from hapsmith.errors import InputError
 from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.forest import walk
-from hapsmith.generators.forest.ancestry import learn_ancestry
-from hapsmith.generators.forest.calibrate import calibrate
-from hapsmith.generators.forest.grow import grow_trees
+from hapsmith.generators.forest.fitting import draw_outline, fit_chunk, join_chunks
+from hapsmith.generators.forest.options import ForestOptions
 from hapsmith.generators.forest.trees import Trees
-from hapsmith.generators.site_list import draw_site_list
 
-log = logging.getLogger(__name__)
+__all__ = ["Forest", "ForestOptions"]
 
-MOST_TREES, FEWEST_TREES, HAPLOTYPES_FOR_MOST = 12, 4, 5000
 WORDS_PER_TASK = 16
-MIN_COUNT, HAPLOTYPES_PER_MIN_COUNT = 20, 40
-
-
-@dataclass(frozen=True, kw_only=True)
-class ForestOptions:
-    min_count: int | None = None
-    trees: int | None = None
-
-
-def _tree_count(haplotypes: int, min_count: int) -> int:
-    """Large cohorts and strict forests need few, since their trees mostly agree."""
-    wanted = 0 if min_count else round(MOST_TREES * np.sqrt(HAPLOTYPES_FOR_MOST / haplotypes))
-    return int(np.clip(wanted, FEWEST_TREES, MOST_TREES))
 
 
 class Forest(Generator[ForestOptions]):
@@ -46,32 +28,14 @@ class Forest(Generator[ForestOptions]):
         cls, data: TrainingData, options: ForestOptions, seed: int, checkpoint: Path | None = None
     ) -> Self:
         rng = np.random.default_rng(seed)
-        min_count = options.min_count
-        if min_count is None:
-            min_count = int(np.clip(data.alleles.columns // HAPLOTYPES_PER_MIN_COUNT, 1, MIN_COUNT))
-        sites = draw_site_list(data.alleles, max(min_count // 2, min(min_count, MIN_COUNT)), rng)
-        if not len(sites):
-            log.warning("no site is common enough for min_count %d", min_count)
-            return cls(options, {"sites": sites})
-        alleles = data.alleles[sites]
-        labels, populations = np.unique(data.populations, return_inverse=True)
-        classes, features = learn_ancestry(alleles, populations, min_count // 2, rng)
-        count = options.trees or _tree_count(alleles.columns, min_count)
-        log.info("%d ancestry classes; growing %d trees a site", len(features), count)
-        places = data.chromosomes[sites], data.centimorgans[sites]
-        trees = grow_trees(alleles, *places, count, min_count, rng)
-        log.info("%s splits; fitting the effects of ancestry", f"{len(trees.node):,}")
-        trees, effects = calibrate(trees, alleles, classes, features, min_count, rng)
-        people = np.zeros((len(labels), len(features)), np.int64)
-        np.add.at(people, (populations, classes), 1)
-        arrays = {
-            "sites": sites,
-            "features": features,
-            "effects": effects,
-            "labels": labels,
-            "people": people,
-        }
-        return cls(options, arrays | trees._asdict())
+        outline = draw_outline(data, options, rng)
+        count = options.chunks_for(data.alleles.rows, data.alleles.columns)
+        # Several chunks may run as separate jobs, so each has a stream of its own.
+        rngs = (
+            [rng] if count == 1 else [np.random.default_rng([seed, at + 1]) for at in range(count)]
+        )
+        chunks = [fit_chunk(data, options, outline, at, own) for at, own in enumerate(rngs)]
+        return cls(options, join_chunks(outline, chunks))
 
     def sample(self, people: int, seed: int) -> Sample:
         if not len(self.arrays["sites"]):
@@ -121,6 +85,12 @@ class Forest(Generator[ForestOptions]):
             priors / priors.sum(axis=1)[:, None]
         )
         return np.logaddexp.reduce(joint, axis=1)
+
+    def first_sites(self, count: int) -> Self:
+        """The same model of its first sites alone."""
+        by_site = {name: self.arrays[name][:count] for name in ("sites", "effects")}
+        trees = self._parameters()[0].first_sites(count)
+        return type(self)(self.options, self.arrays | by_site | trees._asdict())
 
     @property
     def reason_to_withhold(self) -> str | None:

@@ -16,6 +16,7 @@ from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.rbm.machine import Machine, bernoulli
 from hapsmith.generators.training import (
+    MAX_SITES,
     Learner,
     TrainingOptions,
     Weights,
@@ -146,6 +147,7 @@ class RbmLearner(Learner):
 class Rbm(Generator[RbmOptions]):
     kind = "rbm"
     options_type = RbmOptions
+    most_sites = MAX_SITES
 
     @classmethod
     def fit(

@@ -1,0 +1,30 @@
+"""The forest's options, and what their defaults come to for a cohort of some size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+MOST_TREES, FEWEST_TREES, HAPLOTYPES_FOR_MOST = 12, 4, 5000
+MIN_COUNT, HAPLOTYPES_PER_MIN_COUNT = 20, 40
+CHUNK_SITES, CHUNK_ALLELES = 100_000, 10**9
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForestOptions:
+    min_count: int | None = None
+    trees: int | None = None
+    chunk_sites: int | None = None
+
+    def min_count_for(self, haplotypes: int) -> int:
+        default = int(np.clip(haplotypes // HAPLOTYPES_PER_MIN_COUNT, 1, MIN_COUNT))
+        return default if self.min_count is None else self.min_count
+
+    def trees_for(self, haplotypes: int) -> int:
+        """Large cohorts and strict forests need few, since their trees mostly agree."""
+        wanted = round(MOST_TREES * np.sqrt(HAPLOTYPES_FOR_MOST / haplotypes)) * (
+            self.min_count == 0
+        )
+        return self.trees or int(np.clip(wanted, FEWEST_TREES, MOST_TREES))
+
+    def chunks_for(self, sites: int, haplotypes: int) -> int:
+        return -(-sites // (self.chunk_sites or min(CHUNK_SITES, CHUNK_ALLELES // haplotypes)))
