@@ -48,3 +48,18 @@ l0_benchmark:
   seeds: 2
   methods: [l0, hard-concrete, lasso]
   settings: [sparse, untyped, polygenic]
+demography:
+  population: null
+  task:
+    haplotypes: 50
+    mutation_rate: 1.0e-8
+    recombination_rate: 1.0e-8
+    segments: 5
+    segment_length: 2000000
+    snps: 400
+  shards: 24
+  scenarios_per_shard: 250
+  spidna:
+    filters: 24
+    steps: 4000
+    device: auto

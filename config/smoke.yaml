@@ -7,3 +7,10 @@ models:
   - {kind: gan, updates: 60, checkpoints: 3}
 risk: {methods: [l0]}
 l0_benchmark: {sites: 1000, people: [100, 200], seeds: 1, methods: [l0, lasso], settings: [sparse]}
+include: [l0_benchmark, demography]
+demography:
+  population: SOUTH
+  task: {haplotypes: 20, segments: 2, segment_length: 45000, snps: 16}
+  shards: 1
+  scenarios_per_shard: 200
+  spidna: {filters: 4, steps: 20}

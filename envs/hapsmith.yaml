@@ -3,6 +3,7 @@ channels:
   - nodefaults
 dependencies:
   - python >=3.11
+  - demes >=0.2
   - jinja2 >=3.1
   - jsonschema >=4.20
   - matplotlib-base >=3.10

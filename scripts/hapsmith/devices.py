@@ -12,22 +12,22 @@ WARM_UP_STEPS = 3
 
 
 @contextmanager
-def reproducible(seed: int, requested_device: str) -> Iterator[torch.device]:
+def reproducible(seed: int, requested_device: str, threads: int = 1) -> Iterator[torch.device]:
     """Seed torch and give the device to use, leaving the caller's torch settings as they were.
 
-    torch gets one CPU thread, because the order of its sums changes with the number of threads.
+    The order of torch's sums changes with its threads, so only one gives the same bits anywhere.
     """
     cuda = requested_device != "cpu" and torch.cuda.is_available()
     if requested_device == "cuda" and not cuda:
         raise InputError("The model asks for `device: cuda`, but torch finds no GPU. Use `auto`.")
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    threads_before = torch.get_num_threads()
+    torch.set_num_threads(threads)
     try:
         with torch.random.fork_rng(devices=[torch.cuda.current_device()] if cuda else []):
             torch.manual_seed(seed)
             yield torch.device("cuda" if cuda else "cpu")
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(threads_before)
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

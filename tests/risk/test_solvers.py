@@ -147,5 +147,7 @@ def test_swaps_among_copies_of_a_site_lose_no_precision():
     support, gram = Support.empty(problem, np.ones(48), 48), Gram.of(problem)
     sweep(support, gram, 1.0, -1.0, 300, rng)
     rows = np.array([gram.row(site) for site in support.sites])
-    exact = np.linalg.solve(rows[:, support.sites] + np.eye(len(rows)), problem.marginal[support.sites])
+    exact = np.linalg.solve(
+        rows[:, support.sites] + np.eye(len(rows)), problem.marginal[support.sites]
+    )
     assert support.effects[: len(rows)] == pytest.approx(exact, abs=1e-6)

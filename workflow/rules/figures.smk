@@ -9,6 +9,11 @@ FIGURE_TABLES = {
     "uses": USE_TABLES,
     "risk": RISK_TABLES,
     "l0_benchmark": STUDY_TABLES,
+    "demography": [
+        rules.infer_history.output.tables,
+        rules.fit_demography.output.tables,
+        rules.fit_demography.output.accuracy_by_window,
+    ],
 }
 COHORT_TABLES = [rules.read_cohort.output.summary, rules.split_cohort.output.split]
 PAGE_TABLES = {
@@ -20,6 +25,7 @@ PAGE_TABLES = {
     ],
     "uses": COHORT_TABLES,
     "risk": [*COHORT_TABLES, rules.collect_accuracy.output.accuracy],
+    "demography": [*COHORT_TABLES, rules.infer_history.output.outcomes],
     "l0_benchmark": [rules.collect_study.output.l0_results],
 }
 

@@ -178,7 +178,7 @@ properties:
     description: The optional targets that `all` is to make.
     type: array
     uniqueItems: true
-    items: {enum: [l0_benchmark]}
+    items: {enum: [l0_benchmark, demography]}
   l0_benchmark:
     type: object
     additionalProperties: false
@@ -195,3 +195,31 @@ properties:
         type: array
         minItems: 1
         items: {enum: [sparse, untyped, polygenic]}
+  demography:
+    type: object
+    additionalProperties: false
+    properties:
+      population: {description: The population to infer for., type: [string, "null"]}
+      task:
+        type: object
+        additionalProperties: false
+        properties:
+          haplotypes: {description: The sample size., type: integer, minimum: 10, maximum: 1000, multipleOf: 2}
+          mutation_rate: &rate
+            description: For each base pair and generation.
+            type: number
+            exclusiveMinimum: 0
+            maximum: 1.0e-6
+          recombination_rate: *rate
+          segments: {description: The segments in a scenario., type: integer, minimum: 1}
+          segment_length: {description: In base pairs., type: integer, minimum: 10000}
+          snps: {description: The fewest SNPs in a segment., type: integer, minimum: 8}
+      shards: {description: The number of simulation jobs., type: integer, minimum: 1}
+      scenarios_per_shard: {description: What each job keeps., type: integer, minimum: 25}
+      spidna:
+        type: object
+        additionalProperties: false
+        properties:
+          filters: {description: The width of each block., type: integer, minimum: 1}
+          steps: {description: Gradient steps on 32 windows each., type: integer, minimum: 1}
+          device: {description: Where to train., enum: [auto, cpu, cuda]}

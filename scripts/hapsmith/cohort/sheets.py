@@ -66,13 +66,8 @@ def as_in_cohort(
         )
     spellings = unlisted.set_axis(unlisted.str.casefold())
     spellings, keys = spellings[~spellings.index.duplicated(keep=False)], unknown.str.casefold()
-    return (
-        keys.drop_duplicates(keep=False)
-        .map(spellings)
-        .reindex(listed.index)
-        .fillna(listed)
-        .astype(str)
-    )
+    found = keys[keys.isin(spellings.index)].drop_duplicates(keep=False)
+    return listed.mask(listed.index.isin(found.index), found.map(spellings).astype(str))
 
 
 def write_sheet(people: pd.DataFrame, path: Path) -> None:

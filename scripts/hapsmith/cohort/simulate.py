@@ -14,7 +14,7 @@ from hapsmith.cohort.cohort import Cohort, unlabelled_people
 POPULATIONS = ("NORTH", "SOUTH", "EAST", "MIXED")
 RATE_PER_BP = 1e-8
 PEOPLE_PER_PUBLIC, FEWEST_PUBLIC = 30, 40
-SWEPT_SHARE, SWEPT_REACH = 0.5, 1 / 12
+SWEPT_SHARE, SWEPT_REACH, LONGEST_REACH = 0.5, 1 / 12, 50_000
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,9 @@ def plant_sweep(cohort: Cohort, rng: np.random.Generator) -> Cohort:
     """Half of the haplotypes take one founder's alleles, out to a recombination on either side."""
     positions, alleles = cohort.sites["pos"].to_numpy()[:, None], cohort.alleles.unpack()
     middle, swept = positions[-1] / 2, rng.random(alleles.shape[1]) < SWEPT_SHARE
-    left, right = rng.exponential(SWEPT_REACH * positions[-1], (2, len(swept)))
+    left, right = rng.exponential(
+        np.minimum(SWEPT_REACH * positions[-1], LONGEST_REACH), (2, len(swept))
+    )
     inside = swept & (positions > middle - left) & (positions < middle + right)
     return replace(cohort, alleles=BitMatrix.pack(np.where(inside, alleles[:, :1], alleles)))
 

@@ -18,6 +18,7 @@ STAGES = {
     "uses": Stage("Applications", "an entry in models, and a reference or cohort.phenotypes"),
     "risk": Stage("Risk scores", "cohort.phenotypes"),
     "l0_benchmark": Stage("The L0 simulation study", "l0_benchmark in include"),
+    "demography": Stage("Demography", "demography in include"),
 }
 
 
@@ -45,6 +46,7 @@ inside_rbm = partial(Entry, "genomes", "Inside the RBM", needs="an rbm model", k
 uses = partial(Entry, "uses", "Applications", needs="a reference with two or more populations")
 risk = partial(Entry, "risk", "Risk scores", needs="more test people with the trait")
 study = partial(Entry, "l0_benchmark", "The L0 simulation study")
+demography = partial(Entry, "demography", "Demography", needs="data like the simulations")
 
 FIGURES = {
     "tradeoff": safety(
@@ -97,6 +99,14 @@ FIGURES = {
     "l0_zeros": study("The share of zero weights", "l0_study:zeros", table="l0_results"),
     "l0_recovery": study("Recovery of causal sites", "l0_study:recovery", table="l0_results"),
     "l0_norms": study("The shapes of the norms", "l0_study:norms"),
+    "demography_history": demography("Size through time", "demography:history"),
+    "demography_statistics": demography("Where the statistics part", "demography:statistics"),
+    "demography_accuracy": demography(
+        "Error and coverage", "demography:accuracy", table="accuracy_by_window"
+    ),
+    "named_histories": demography(
+        "Recovery of named histories", "demography:named", needs="a lower demography.task.snps"
+    ),
 }
 
 

@@ -17,12 +17,12 @@ KINDS = {
     "independent": "hapsmith.generators.controls:Independent",
     "mosaic": "hapsmith.generators.controls:Mosaic",
     "copy": "hapsmith.generators.controls:Copy",
-    "left out": "hapsmith.generators.left_out:LeftOut",
 }
+STAND_INS = {"left out": "hapsmith.generators.left_out:LeftOut"}
 
 
 def generator_class(kind: str) -> "type[Generator[Any]]":
-    module, name = KINDS[kind].split(":")
+    module, name = (KINDS | STAND_INS)[kind].split(":")
     found: type[Generator[Any]] = getattr(import_module(module), name)
     return found
 

@@ -22,10 +22,10 @@ def caption(figure: str) -> str:
 
 
 @cache
-def fingerprint(adapter: str, *subpackages: str) -> str:
+def fingerprint(adapter: str, *parts: str) -> str:
     """A hash of the code behind a rule, so that it reruns on an edit and not on a reinstall."""
     files = [ROOT / "scripts" / f"{adapter}.py", *sorted(PACKAGE.glob("*.py"))]
-    for name in subpackages:
-        found = sorted((PACKAGE / name).rglob("*.*"))
+    for name in parts:
+        found = sorted((PACKAGE / name).rglob("*.*")) or [PACKAGE / name]
         files += [file for file in found if "__pycache__" not in file.parts]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]

@@ -21,7 +21,7 @@ CONTROLS: tuple[Config, ...] = (
     {"name": "forest-open", "kind": "forest", "min_count": 0},
     {"name": "copy", "kind": "copy"},
 )
-OPTIONAL_STAGES = ("l0_benchmark",)
+OPTIONAL_STAGES = ("l0_benchmark", "demography")
 DEMO_TRAITS = ("height", "disease")
 MOST_TRAITS = 100
 
@@ -137,7 +137,11 @@ class Plan:
     @property
     def requested_populations(self) -> list[str]:
         people = self.config["artificial_people"]
-        return list(people) if isinstance(people, Mapping) else []
+        named = [
+            self.config["demography"]["population"],
+            *(people if isinstance(people, Mapping) else ()),
+        ]
+        return [name for name in named if name]
 
     def refuse_absent_files(self) -> None:
         fetched = [source.genotypes for source in self.sources_to_fetch.values()]

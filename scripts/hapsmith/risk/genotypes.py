@@ -20,8 +20,8 @@ from hapsmith.errors import InputError
 Codes = NDArray[np.uint32]
 PER_WORD = 16
 # Rows are padded to whole turns of a vectorised loop.
-WORDS_PER_VECTOR = 32
-WORDS_PER_SUM = 128
+WORDS_PER_VECTOR = 16
+PAIRS_PER_PASS = 4
 SITES_PER_TILE = 512
 SCORE_PARTS = 8
 LOW_BITS, LOW_HALF_BITS = np.uint64(0x5555_5555_5555_5555), np.uint32(0x5555_5555)
@@ -227,16 +227,18 @@ def _field(word: np.uint32, pair: int) -> np.float32:
 @kernel(fastmath=True)
 def _called_product(words: Codes, values: Floats) -> float:
     """Only short runs are summed in float32: long ones lose the gap between near copies."""
-    grid, total = values.reshape(PER_WORD, len(words)), 0.0
-    for start in range(0, len(words), WORDS_PER_SUM):
-        part = np.float32(0)
-        for at in range(np.uint64(start), np.uint64(min(start + WORDS_PER_SUM, len(words)))):
-            word, sums = _called(words[at]), np.float32(0)
-            for pair in range(PER_WORD):
-                sums += np.float32(np.int32(word >> np.uint32(2 * pair) & 3)) * grid[pair, at]
-            part += sums
-        total += np.float64(part)
-    return float(total)
+    grid, sums = values.reshape(PER_WORD, len(words)), np.zeros(len(words), np.float32)
+    for first in range(0, PER_WORD, PAIRS_PER_PASS):
+        rows, shift = grid[first:], np.uint32(2 * first & 31)
+        for at in range(len(words)):
+            word, part = np.uint32(_called(words[at]) >> shift), sums[at]
+            for pair in range(PAIRS_PER_PASS):
+                part += _field(word, pair) * rows[pair, at]
+            sums[at] = part
+    total = 0.0
+    for at in range(len(words)):
+        total += sums[at]
+    return total
 
 
 @kernel()
