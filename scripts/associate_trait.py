@@ -27,5 +27,5 @@ with running(snakemake) as job:
         na_rep="#NA",
         float_format="%.6g",
         compression=compression,
-    )  # type: ignore[call-overload]
+    )
     job.write_tables({"association": plotted_associations(study)})

@@ -15,5 +15,5 @@ with running(snakemake) as job:
     if shard == "named":
         scenarios = simulate_named(task, rng)
     else:
-        scenarios = simulate_from_prior(task, job.params["count"], rng)
+        scenarios = simulate_from_prior(task, job.params["scenarios"], rng)
     storage.save(job.output["shard"], CONTENT, scenarios, {})

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from hapsmith.demography import networks
 from hapsmith.generators.gan import Gan, GanOptions
 from hapsmith.generators.rbm.machine import Machine
 from hapsmith.generators.rbm.model import Rbm, RbmOptions
@@ -55,3 +56,14 @@ def test_gates_give_the_cpus_score(method):
         RiskScore(method, device=d).fit(counts, trait).predict(counts) for d in ("cpu", "cuda")
     )
     assert np.var(cpu - cuda) < 0.02 * np.var(cpu)
+
+
+def test_spidna_learns_there_and_gives_the_same_on_the_cpu():
+    rng = np.random.default_rng(0)
+    sizes = rng.normal(size=(400, 1))
+    alleles = rng.random((400, 4, 20, 64)) < 0.25 + 0.05 * sizes[..., None, None]
+    inputs = np.packbits(alleles, axis=-1), rng.random((400, 4, 64), np.float32)
+    network = networks.train_spidna(*inputs, sizes, 8, 200, torch.device("cuda"))
+    found = networks.apply_spidna(network, *inputs)
+    assert np.mean((found - sizes) ** 2) < 0.1
+    assert networks.apply_spidna(network.cpu(), *inputs) == pytest.approx(found, abs=0.05)

@@ -34,7 +34,7 @@ def test_ld_runs_on_across_the_joins(monkeypatch):
 
 def test_a_person_has_one_ancestry_in_every_chunk():
     data = data_of(structured_alleles(300, 400))
-    data.chromosomes[200:] = 1
+    data.centimorgans[:] = 2 * np.arange(400)  # These sites are unlinked.
     made = (
         Forest.fit(data, ForestOptions(min_count=0, chunk_sites=200), 1)
         .sample(300, 2)

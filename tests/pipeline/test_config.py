@@ -61,7 +61,11 @@ def test_numbers_and_names_are_read_as_meant():
 def test_a_forest_brings_a_ladder_and_every_run_its_controls():
     models = ["forest", {"name": "mine", "kind": "forest", "min_count": [10, 30]}, "copy"]
     plan = Plan(resolve_config(OWN | {"models": models}))
-    assert plan.ladders == [["forest-160", "forest-100", "forest-60", "forest"], ["mine-30", "mine"], ["copy"]]
+    assert plan.ladders == [
+        ["forest-160", "forest-100", "forest-60", "forest"],
+        ["mine-30", "mine"],
+        ["copy"],
+    ]
     assert (plan.options("mine"), plan.options(plan.open_forest)) == (
         {"min_count": 10},
         {"min_count": 0},

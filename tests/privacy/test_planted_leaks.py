@@ -191,7 +191,9 @@ def test_genomes_made_without_the_targets_give_chance_and_honest_intervals():
         for cohort in (panel, targets):
             cohort.people["released_label"] = ""
         scene = Scene(release.take_sites(slice(80)), panel, targets, seed)
-        rows.append(attack_membership(scene, np.arange(240) < 150)["attacks"].query("level == 'everyone'"))
+        rows.append(
+            attack_membership(scene, np.arange(240) < 150)["attacks"].query("level == 'everyone'")
+        )
     table = pd.concat(rows).assign(covered=lambda t: (t["auc_low"] <= 0.5) & (t["auc_high"] >= 0.5))
     by_attack = table.groupby("attack")[["auc", "covered"]].mean()
     assert (by_attack["auc"] - 0.5).abs().max() < 0.02

@@ -23,7 +23,7 @@ rule simulate_histories:
         mem_mb=memory(2000),
     params:
         task=DEMOGRAPHY["task"],
-        count=DEMOGRAPHY["scenarios_per_shard"],
+        scenarios=DEMOGRAPHY["scenarios_per_shard"],
         code=fingerprint(
             "simulate_histories",
             "demography/histories.py",

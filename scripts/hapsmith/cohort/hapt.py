@@ -66,14 +66,15 @@ def _hap_record(record: Record, line: str, kept: Flags, names: list[str]) -> Rec
         return record._replace(fault=haploid_fault(names[haploid.argmax() // 2]))
     if "*" not in line:
         return record
-    starred = np.char.endswith(line.split(), "*").reshape(-1, 2).any(axis=1)[kept]
+    starred = np.char.endswith(line.split(), "*").reshape(-1, 2)[kept].any(axis=1)
     doubtful = starred & (record.calls[::2] + record.calls[1::2] == 1)
     return record._replace(unphased=int(doubtful.argmax()) if doubtful.any() else None)
 
 
 def _read_samples(path: Path) -> list[str]:
     source = beside(path, ".sample", ".samples")
-    table = source and read_columns(source, {"sample": (*SAMPLE, "id2", "id1")}, ["sample"])
+    aliases = {"sample": (*SAMPLE, "id2", "id1")}
+    table = read_columns(source, aliases, ["sample"]) if source else None
     if source is None or table is None:
         raise InputError(
             f"{path} needs a .sample file of the same name beside it, with its people in order "

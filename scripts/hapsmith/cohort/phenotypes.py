@@ -57,8 +57,10 @@ class Phenotypes:
     def traits(self, covariates: Sequence[str]) -> list[str]:
         """The columns that are mostly numbers or case and control, other than the covariates."""
         others = {"sample", *map(self.column, covariates)}
-        names = [n for n in self.cells if n not in others and heading_key(n) not in NOT_TRAITS]
-        found = [name for name in map(str, names) if self._is_numeric(name)]
+        names = [
+            n for n in self.cells.columns if n not in others and heading_key(n) not in NOT_TRAITS
+        ]
+        found = [name for name in names if self._is_numeric(name)]
         if not found:
             raise InputError(f"{self.path} has no column of numbers to use as a trait.")
         return found
@@ -80,7 +82,7 @@ class Phenotypes:
 
     def covariates(self, names: Sequence[str], samples: Sequence[str]) -> Floats:
         """People x columns. Labels get a column each, but for the commonest."""
-        columns = [np.empty((len(samples), 0))]
+        columns: list[Floats] = [np.empty((len(samples), 0))]
         for name in map(self.column, names):
             if self._is_numeric(name):
                 columns.append(self._for(samples, self._numbers(name)).to_numpy(float))
@@ -96,13 +98,13 @@ class Phenotypes:
             columns += [np.where(own.isna(), np.nan, own == level) for level in levels[1:]]
         return np.column_stack(columns)
 
-    def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":  # type: ignore[type-arg]
+    def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":
         listed = as_in_cohort(self.cells["sample"], samples, self.path)
         if len(samples) and not listed.isin(samples).any():
             raise InputError(
                 f"No sample of {self.path} is in the cohort, whose IDs are like {samples[0]!r}."
             )
-        return values.reindex(self.cells.index).set_axis(listed).reindex(samples)
+        return values.reindex(self.cells.index).set_axis(listed).reindex(list(samples))
 
     def _as_digits(self, name: str) -> "pd.Series[str]":
         return self.cells[name].dropna().str.casefold().replace(CASE_WORDS | CONTROL_WORDS)

@@ -158,7 +158,8 @@ def assemble(
 ) -> Cohort:
     """Pack the records that pass the filter, a chunk at a time."""
     kept = site_filter.keep(records, source)
-    sites, alleles, missing, unphased = [], [], [], None
+    sites: list[tuple[str, int, str, str, str]] = []
+    alleles, missing, unphased = [], [], None
     while chunk := list(islice(kept, CELLS_PER_CHUNK // (2 * len(samples)) + 1)):
         refuse_too_large(len(samples), len(sites) + len(chunk), source)
         for record in chunk:

@@ -74,7 +74,7 @@ def simulate_demo(settings: Simulation, seed: int) -> tuple[Cohort, Cohort]:
 def plant_sweep(cohort: Cohort, rng: np.random.Generator) -> Cohort:
     """Half of the haplotypes take one founder's alleles, out to a recombination on either side."""
     positions, alleles = cohort.sites["pos"].to_numpy()[:, None], cohort.alleles.unpack()
-    middle, swept = positions[-1] / 2, rng.random(alleles.shape[1]) < SWEPT_SHARE
+    middle, swept = positions[-1] / 2, rng.uniform(size=cohort.alleles.columns) < SWEPT_SHARE
     left, right = rng.exponential(
         np.minimum(SWEPT_REACH * positions[-1], LONGEST_REACH), (2, len(swept))
     )

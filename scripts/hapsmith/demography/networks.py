@@ -112,7 +112,7 @@ def _descend(
 
 def _batches(rows: int, size: int, count: int) -> list[Tensor]:
     order = torch.cat([torch.randperm(rows) for _ in range(-(-size * count // rows))])
-    return list(order[: size * count].split(size))
+    return list(order[: size * count].reshape(count, size))
 
 
 def train_mlp(statistics: Floats, sizes: Floats) -> Perceptrons:

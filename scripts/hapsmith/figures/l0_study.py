@@ -71,10 +71,10 @@ def weights(table: pd.DataFrame, _: Colours) -> Figure:
 def norms(table: pd.DataFrame, _: Colours) -> Figure:
     shapes = table.groupby("p")
     figure, axes = panels(2 * len(shapes), len(shapes), width=2, height=2)
-    for at, (_, rows) in enumerate(shapes):
-        top, bottom, power = axes[at], axes[at + len(shapes)], rows["p"].iloc[0]
+    for at, (power, rows) in enumerate(shapes):
+        top, bottom = axes[at], axes[at + len(shapes)]
         top.plot(rows["weight"], rows["penalty"], color=PALETTE[0])
-        top.set(title=f"L{power:g}", xlabel="weight", ylim=(-0.1, 2.3))
+        top.set(title=f"L{power}".removesuffix(".0"), xlabel="weight", ylim=(-0.1, 2.3))
         totals = np.add.outer(rows["penalty"].to_numpy(), rows["penalty"].to_numpy())
         bottom.contourf(rows["weight"], rows["weight"], totals, [-1, 1.001], colors=PALETTE[:1])
         bottom.contour(rows["weight"], rows["weight"], totals, [1.001], colors=PALETTE[:1])

@@ -22,7 +22,7 @@ def associate(problem: Problem) -> pd.DataFrame:
         _refit(problem, effects, errors)
         log_tails = special.log_ndtr(-np.abs(effects / errors))
     else:
-        total, freedom = problem.response @ problem.response, problem.freedom - 1
+        total, freedom = problem.total, problem.freedom - 1
         unexplained = np.maximum(total - effects * problem.marginal, 1e-12 * total)
         errors = np.sqrt(unexplained / freedom * inverses)
         log_tails = _log_t_tail(np.abs(effects / errors), freedom)

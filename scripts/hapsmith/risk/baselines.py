@@ -60,7 +60,7 @@ def ridge_path(problem: Problem) -> Iterator[Solution]:
 def clumping_path(problem: Problem, positions: Integers) -> Iterator[Solution]:
     """Marginal effects at the clumps' index sites, for rising p-value thresholds."""
     scales = problem.inverse_lengths
-    noise = problem.response @ problem.response / problem.freedom
+    noise = problem.total / problem.freedom
     statistics = (problem.marginal * scales) ** 2 / noise
     effects, clumps = np.zeros(len(scales)), clump(problem, statistics, positions)
     site = next(clumps, None)

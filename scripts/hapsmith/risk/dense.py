@@ -37,7 +37,7 @@ def sample_dense(
         active = slabs >= 0
         scaled = effects[active] ** 2 / (shapes[active] * SLABS[slabs[active]])
         variance = draw_variance(problem, scaled, rng)
-        noise = draw_noise(problem, residuals @ residuals, rng)
+        noise = draw_noise(problem, float(residuals @ residuals), rng)
         weighted = genotypes.padded(residuals * problem.roots)
         ridges = noise / (variance * shapes)
         means = _sweep(*fixed, ridges, noise, shares, effects, slabs, weighted, rng)

@@ -136,7 +136,7 @@ def as_problem(genotypes: Genotypes, trait: Any, covariates: Any = None) -> Prob
         )
     if binary and min(known.sum(), (1 - known).sum()) < FEWEST_CASES:
         raise InputError(f"A binary trait needs {FEWEST_CASES} cases and as many controls to fit.")
-    if problem.response @ problem.response <= 1e-20 * (known @ known):
+    if problem.total <= 1e-20 * (known @ known):
         raise InputError("The trait does not vary once the covariates are taken out.")
     if not problem.squares.any():
         raise InputError("No site varies among the people who have the trait.")

@@ -21,7 +21,7 @@ def garrote_path(problem: Problem) -> Iterator[Solution]:
     found = screen(problem)
     part, effects = problem.at_sites(found.sites), np.zeros(len(found.sites))
     effects[np.searchsorted(found.sites, found.members)] = found.effects
-    gram, total = Gram.of(part), part.response @ part.response
+    gram, total = Gram.of(part), part.total
     for sparsity in SPARSITIES:
         gates = settle(gram, part.marginal, part.squares, total, part.freedom, sparsity, effects)
         whole = np.zeros((2, problem.genotypes.sites))
@@ -41,7 +41,7 @@ def settle(
 ) -> Floats:
     """Iterate the fixed-point equations site by site. `effects` are gates times weights."""
     gates, products = np.zeros(len(effects)), marginal.copy()
-    for site in np.flatnonzero(effects):
+    for site in range(len(effects)):
         products -= effects[site] * gram_row(gram, site)
     for _ in range(SWEEPS):
         noise, moved = max(total - (effects * marginal).sum(), 1e-9 * total) / people, 0.0

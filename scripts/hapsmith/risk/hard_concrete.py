@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -93,7 +94,10 @@ def _train(problem: Problem, inputs: Tensor, unit: float, hidden_units: int) -> 
     departures = torch.tensor((problem.trait - baseline)[used] / unit).to(inputs)
     models = GatedModels(len(inputs), len(covariates), hidden_units).to(inputs.device)
     weights = [value for value in models.parameters() if value is not models.gates.log_alpha]
-    groups = [{"params": weights}, {"params": [models.gates.log_alpha], "lr": GATE_RATE}]
+    groups: list[dict[str, Any]] = [
+        {"params": weights},
+        {"params": [models.gates.log_alpha], "lr": GATE_RATE},
+    ]
     rate = WEIGHT_RATE / np.sqrt(problem.weights[used].mean())
     optimiser = torch.optim.Adam(groups, rate, ADAM_BETAS, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda at: min(1, 3 * (1 - at / STEPS)))

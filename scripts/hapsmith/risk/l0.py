@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hapsmith.arrays import Integers
 from hapsmith.risk.dense import sample_dense
 from hapsmith.risk.priors import draw_noise, draw_variance, relative_variances
 from hapsmith.risk.problem import Problem, Solution
@@ -61,7 +62,8 @@ def _average_supports(
         return Solution(effects, inclusion)
     part = problem.at_sites(found.sites)
     gram, shapes = Gram.of(part), relative_variances(part)
-    members, drawn = np.searchsorted(found.sites, found.members), found.effects
+    members: Integers = np.searchsorted(found.sites, found.members)
+    drawn = found.effects
     noise, slots = known_noise or found.noise, 2 * len(members) + SPARE_SLOTS
     for stretch in range(STRETCHES):
         variance = draw_variance(part, drawn**2 / shapes[members], rng)
@@ -74,6 +76,6 @@ def _average_supports(
             inclusion[found.sites] += shares / (STRETCHES - DISCARDED)
         members, size = support.sites, support.size[0]
         drawn = support.effects[:size]
-        unexplained = part.response @ part.response - drawn @ part.marginal[members]
+        unexplained = part.total - float(drawn @ part.marginal[members])
         noise = known_noise or draw_noise(part, unexplained, rng)
     return Solution(np.where(inclusion >= LEAST_INCLUSION, effects, 0), inclusion.clip(max=1))

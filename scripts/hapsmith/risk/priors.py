@@ -23,11 +23,11 @@ def draw_variance(
     rng: np.random.Generator,
 ) -> float:
     """That common factor, given the effects' squares over their relative variances."""
-    expected = EXPECTED_SHARE * (problem.response @ problem.response) / problem.weights.sum()
+    expected = EXPECTED_SHARE * problem.total / problem.weights.sum()
     total = PRIOR_EFFECTS * expected + scaled_squares.sum()
     return float(total / rng.chisquare(PRIOR_EFFECTS + 1 + len(scaled_squares)))
 
 
 def draw_noise(problem: Problem, unexplained: float, rng: np.random.Generator) -> float:
-    floor = 1e-9 * (problem.response @ problem.response)
+    floor = 1e-9 * problem.total
     return float(max(unexplained, floor) / rng.chisquare(problem.freedom))

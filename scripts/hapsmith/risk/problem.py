@@ -115,6 +115,11 @@ class Problem:
     def response(self) -> Floats:
         return self.adjusted(self._least_squares[0])
 
+    @cached_property
+    def total(self) -> float:
+        """The response's sum of squares."""
+        return float(self.response @ self.response)
+
     def products(self, adjusted: Floats) -> Floats:
         """Each site's column times a vector that is adjusted already."""
         return self.genotypes.products(adjusted * self.roots)
@@ -158,5 +163,5 @@ class Problem:
         return bool(self.common_weight and self.included.all())
 
 
-_BY_PERSON = {"_least_squares", "roots", "common_weight", "basis", "response"}
+_BY_PERSON = {"_least_squares", "roots", "common_weight", "basis", "response", "total"}
 _BY_SITE = {"marginal", "loadings", "squares"}

@@ -100,7 +100,8 @@ def score_cohort(scoring_file: str | Path, cohort: Cohort) -> Scored:
     effects, constant, counts = np.zeros(len(cohort.sites)), 0.0, {}
     for strand, sites in (("", wanted), ("strand flipped, ", other_strand)):
         ours, theirs, swapped = match_sites(sites, cohort.sites)
-        ours, theirs, swapped = (rows[~ambiguous[ours]] for rows in (ours, theirs, swapped))
+        clear = ~ambiguous[ours]
+        ours, theirs, swapped = ours[clear], theirs[clear], swapped[clear]
         np.add.at(effects, theirs, np.where(swapped, -1, 1) * weights[ours])
         constant += 2 * weights[ours[swapped]].sum()
         found[ours] = True

@@ -36,13 +36,14 @@ class Screen:
 
 def screen(problem: Problem) -> Screen:
     """Select forward among the best candidates, look at all sites again, and repeat."""
-    members, effects = np.empty(0, np.int64), np.zeros(problem.genotypes.sites)
+    members: Integers = np.empty(0, np.int64)
+    effects = np.zeros(problem.genotypes.sites)
     squares = np.where(problem.squares > 0, problem.squares, np.inf)
     residuals, products = problem.response, problem.marginal
     threshold = 2 * np.log(len(squares)) - 2
     for rounds in range(MOST_ROUNDS + 1):
-        noise = max(residuals @ residuals / max(problem.freedom - len(members), 1), 1e-300)
-        noise = max(noise, 1e-9 * (problem.response @ problem.response) / problem.freedom)
+        unexplained = max(float(residuals @ residuals), 1e-9 * problem.total)
+        noise = unexplained / max(problem.freedom - len(members), 1)
         statistics = products**2 / (squares * noise)
         count = CANDIDATES + CANDIDATES_PER_MEMBER * len(members)
         if rounds == MOST_ROUNDS or statistics.max() < threshold:

@@ -96,5 +96,5 @@ def _by_haplotype(segments: pd.DataFrame, groups: list[str]) -> pd.DataFrame:
     totals = lengths.pivot_table("length", "haplotype", "group", "sum", 0).reindex(
         columns=groups, fill_value=0
     )
-    shares = totals.div(totals.sum(axis=1), axis=0)
-    return pd.concat([shares, segments.groupby("haplotype").size()], axis=1, ignore_index=True)
+    shares = totals.div(totals.sum(axis=1), axis=0).set_axis(range(len(groups)), axis=1)
+    return shares.assign(segments=segments["haplotype"].value_counts())
