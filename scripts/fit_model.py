@@ -30,7 +30,7 @@ with running(snakemake) as job:
         )
         data = with_trait(data, trait, (ours, theirs), np.random.default_rng(job.seed("trait")))
     model: Generator[Any]
-    if parts := [storage.load(path, PART)[0] for path in job.inputs("parts")]:
+    if any(parts := [storage.load(path, PART)[0] for path in job.inputs("parts")]):
         model = generator(options, join_chunks(parts[0], parts[1:]))
     elif data.alleles.rows > generator.most_sites:
         model = LeftOut.instead_of(generator, data)

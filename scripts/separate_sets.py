@@ -1,7 +1,5 @@
 """Store each set's haplotypes apart, so that a rule sees only the people it names."""
 
-import json
-
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.split import SETS
 from hapsmith.errors import InputError
@@ -20,5 +18,3 @@ with running(snakemake) as job:
     sets = read_table(job.input["split"])["set"].to_numpy()
     for name in SETS:
         cohort.take_people(sets == name).save(job.output[name])
-    size = {"sites": len(cohort.sites), "haplotypes": 2 * int((sets == "train").sum())}
-    job.output["counts"].write_text(json.dumps(size))

@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -24,6 +23,7 @@ CHUNKED = {
     "name": "chunked",
     "simulation": {"people": 100, "length": 100_000},
     "models": [{"kind": "forest", "min_count": 2, "chunk_sites": 200}],
+    "forest_jobs": 2,
     "formats": ["pgen", "hapt"],
     "reference": None,
 }
@@ -34,9 +34,12 @@ GENOMES = "results/chunked/genomes/forest.vcf.gz"
 def local(tmp_path_factory):
     folder = tmp_path_factory.mktemp("local")
     terminal = run(
-        folder, CHUNKED, GENOMES, *(GENOMES.replace("vcf.gz", s) for s in ("pgen", "hapt.gz"))
+        folder,
+        CHUNKED | {"forest_jobs": 1},
+        GENOMES,
+        *(GENOMES.replace("vcf.gz", s) for s in ("pgen", "hapt.gz")),
     )
-    assert len(set(re.findall(r"logs/fit_forest_chunk/forest/(\d+)", terminal))) > 1
+    assert terminal.count("fitting the effects of ancestry") == 2
     return folder
 
 

@@ -197,7 +197,7 @@ rule split_cohort:
         "../../scripts/split_cohort.py"
 
 
-checkpoint separate_sets:
+rule separate_sets:
     """Store each set's haplotypes apart."""
     input:
         store=(
@@ -207,7 +207,6 @@ checkpoint separate_sets:
         families=rules.split_cohort.output.families,
     output:
         **{name: directory(path) for name, path in SETS.items()},
-        counts=f"{RESULTS}/cohort/size.json",
     log:
         log_of("separate_sets"),
     benchmark:

@@ -1,4 +1,3 @@
-import json
 import sys
 import time
 from pathlib import Path
@@ -18,7 +17,6 @@ sys.path.insert(
 
 from hapsmith.errors import InputError
 from hapsmith.figures.catalogue import FIGURES, NEURAL, STAGES, figures_for
-from hapsmith.generators.forest.options import ForestOptions
 from hapsmith.pipeline.config import resolve_config
 from hapsmith.pipeline.layout import caption, fingerprint
 from hapsmith.pipeline.messages import errors_since, release_message
@@ -71,12 +69,8 @@ def options_of(wildcards):
 
 
 def forest_parts(wildcards):
-    """None, unless the cohort turns out to be longer than one chunk."""
-    if kind_of(wildcards) != "forest":
-        return []
-    size = json.loads(Path(checkpoints.separate_sets.get().output.counts).read_text())
-    count = ForestOptions(**options_of(wildcards)).chunks_for(**size)
-    parts = ["outline", *range(count)] if count > 1 else []
+    in_parts = kind_of(wildcards) == "forest" and plan.forest_jobs > 1
+    parts = ["outline", *range(plan.forest_jobs)] if in_parts else []
     return [f"{RESULTS}/chunks/{wildcards.model}/{part}" for part in parts]
 
 

@@ -56,21 +56,25 @@ rule outline_forest:
         "../../scripts/fit_forest_part.py"
 
 
-use rule outline_forest as fit_forest_chunk with:
+use rule outline_forest as fit_forest_chunks with:
     input:
         train=SETS["train"],
         seed=SEED,
         outline=rules.outline_forest.output.part,
     output:
-        part=directory(f"{RESULTS}/chunks/{{model}}/{{chunk}}"),
+        part=directory(f"{RESULTS}/chunks/{{model}}/{{share}}"),
     log:
-        log_of("fit_forest_chunk/{model}/{chunk}"),
+        log_of("fit_forest_chunks/{model}/{share}"),
     benchmark:
-        benchmark_of("fit_forest_chunk/{model}/{chunk}")
+        benchmark_of("fit_forest_chunks/{model}/{share}")
     wildcard_constraints:
         model=any_of(plan.of_kind("forest")),
-        chunk=r"\d+",
+        share=r"\d+",
     threads: HALF_THE_CORES
+    params:
+        options=options_of,
+        jobs=plan.forest_jobs,
+        code=fingerprint("fit_forest_part", "generators"),
 
 
 rule fit_model:

@@ -127,6 +127,10 @@ properties:
     maximum: 1000000
     minProperties: 1
     additionalProperties: {type: integer, minimum: 1, maximum: 1000000}
+  forest_jobs:
+    description: How many jobs share a forest's chunks.
+    type: [integer, "null"]
+    minimum: 1
   formats:
     description: What to write the artificial genomes as, besides VCF.
     type: array

@@ -25,7 +25,7 @@ $defs:
         description: The fewest haplotypes that the model may learn from, or a ladder of such counts.
         type: [array, "null"]
         items: {type: integer, minimum: 0}
-      chunk_sites: {description: The cohort's sites for each job., type: [integer, "null"], minimum: 100}
+      chunk_sites: {description: The cohort's sites in each chunk., type: [integer, "null"], minimum: 100}
       trees: {description: The trees at each site., type: [integer, "null"], minimum: 1}
   independent: &plain
     type: object

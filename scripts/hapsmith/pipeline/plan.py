@@ -24,6 +24,7 @@ CONTROLS: tuple[Config, ...] = (
 OPTIONAL_STAGES = ("l0_benchmark", "demography")
 DEMO_TRAITS = ("height", "disease")
 MOST_TRAITS = 100
+BYTES_PER_JOB, TEXT_INFLATION = 35_000_000, 25
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,20 @@ class Plan:
     def sheets_to_fetch(self) -> dict[str, Download]:
         roles = {source.sheet: role for role, source in self.sources_to_fetch.items()}
         return {role: sheet for sheet, role in roles.items() if sheet}
+
+    @property
+    def forest_jobs(self) -> int:
+        """How many jobs share a forest's chunks, which has no bearing on the result.
+
+        It goes by the file's size. A checkpoint could count the chunks, but Snakemake does not
+        look for half-written outputs among the jobs that a checkpoint adds.
+        """
+        path = Path(self.config["cohort"]["genotypes"])
+        per_job = BYTES_PER_JOB * (
+            TEXT_INFLATION if path.suffix in (".vcf", ".hap", ".hapt") else 1
+        )
+        by_size = path.stat().st_size // per_job if path.is_file() else 1
+        return self.config["forest_jobs"] or max(by_size, 1)
 
     @property
     def training_lists(self) -> list[str]:

@@ -10,7 +10,7 @@ from hapsmith.bits import WORD, BitMatrix, map_in_threads
 from hapsmith.errors import InputError
 from hapsmith.generators.base import Generator, Sample, TrainingData
 from hapsmith.generators.forest import walk
-from hapsmith.generators.forest.fitting import draw_outline, fit_chunk, join_chunks
+from hapsmith.generators.forest.fitting import draw_outline, fit_chunk, fit_share, join_chunks
 from hapsmith.generators.forest.options import ForestOptions
 from hapsmith.generators.forest.trees import Trees
 
@@ -29,12 +29,10 @@ class Forest(Generator[ForestOptions]):
     ) -> Self:
         rng = np.random.default_rng(seed)
         outline = draw_outline(data, options, rng)
-        count = options.chunks_for(data.alleles.rows, data.alleles.columns)
-        # Several chunks may run as separate jobs, so each has a stream of its own.
-        rngs = (
-            [rng] if count == 1 else [np.random.default_rng([seed, at + 1]) for at in range(count)]
-        )
-        chunks = [fit_chunk(data, options, outline, at, own) for at, own in enumerate(rngs)]
+        if options.chunks_for(data.alleles.rows, data.alleles.columns) == 1:
+            chunks = [fit_chunk(data, options, outline, 0, rng)]
+        else:
+            chunks = [fit_share(data, options, outline, seed, 0, 1)]
         return cls(options, join_chunks(outline, chunks))
 
     def sample(self, people: int, seed: int) -> Sample:
