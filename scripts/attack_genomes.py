@@ -40,5 +40,5 @@ with running(snakemake) as job:
     phenotypes = None
     if "drawn" in job.input:
         traits = Traits(Phenotypes.read(job.input["phenotypes"]), **job.params["traits"])
-        phenotypes = read_table(job.input["drawn"]), traits
+        phenotypes = read_table(job.input["drawn"], ["sample"]), traits
     job.write_tables(audit_privacy(genomes, roles, forest, job.seed("attacks"), phenotypes))

@@ -7,6 +7,8 @@ from hapsmith.cohort.read import in_populations
 from hapsmith.cohort.sheets import read_people_list, read_site_list, read_snp_list
 from hapsmith.generators.cohorts import refuse_unless_binary
 from hapsmith.pipeline.job import running
+from hapsmith.risk.analysis import refuse_unusable
+from hapsmith.tables import read_table
 from hapsmith.uses.imputation import listed_sites
 
 snakemake: object
@@ -17,8 +19,11 @@ with running(snakemake) as job:
     in_populations(train.people, job.params["populations"])
     if "phenotypes" in job.input:
         table = Phenotypes.read(job.input["phenotypes"])
-        for name in job.params["traits"]["names"]:
-            table.trait(name, samples)
+        split = read_table(job.input["split"])
+        table.refuse_strangers(split["sample"].tolist())
+        refuse_unusable(
+            table, split.loc[split["set"] != "test", "sample"].tolist(), **job.params["traits"]
+        )
         for name in job.params["learned"]:
             refuse_unless_binary(name, table.trait(name, samples))
     if "array_sites" in job.input:

@@ -13,7 +13,7 @@ snakemake: object
 with running(snakemake) as job:
     result = compare_associations(
         Cohort.load(job.input["artificial"]),
-        read_table(job.input["drawn"]),
+        read_table(job.input["drawn"], ["sample"]),
         [Cohort.load(job.input[name]) for name in SETS],
         Traits(Phenotypes.read(job.input["phenotypes"]), **job.params["traits"]),
     )

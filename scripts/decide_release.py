@@ -30,7 +30,7 @@ with running(snakemake) as job:
                 [check(comparison).metrics for check in (check_frequencies, check_ld)]
             )
             drawn = dict(zip(job.params["phenotyped"], job.inputs("drawn"), strict=False))
-            phenotypes = read_table(drawn[model]) if drawn else None
+            phenotypes = read_table(drawn[model], ["sample"]) if drawn else None
             write_release(
                 job.output["release"],
                 genomes,

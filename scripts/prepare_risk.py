@@ -12,6 +12,8 @@ snakemake: object
 with running(snakemake) as job:
     cohort, sets = Cohort.load(job.input["store"]), read_table(job.input["split"])["set"].to_numpy()
     rng = np.random.default_rng(job.seed("components"))
-    fitted, test = prepare_datasets(cohort, sets, job.params["min_maf"], job.params["pcs"], rng)
+    fitted, test = prepare_datasets(
+        cohort, sets, job.params["min_maf"], job.params["pcs"], rng, job.params["portable"]
+    )
     fitted.save(job.output["fitted"])
     test.save(job.output["test"])

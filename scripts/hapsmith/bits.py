@@ -201,6 +201,12 @@ def nearest_distances(rows: BitMatrix, others: BitMatrix) -> Integers:
     return np.concatenate([hamming_distances(part, others.words).min(axis=1) for part in parts])
 
 
+def nearest_rows(rows: BitMatrix, others: BitMatrix) -> Integers:
+    """Which of `others` is the nearest to each row."""
+    parts = (rows[part].words for part in chunks(rows.rows, others.rows))
+    return np.concatenate([hamming_distances(part, others.words).argmin(axis=1) for part in parts])
+
+
 def r_squared(alleles: BitMatrix, pairs: Pairs, chosen: Integers | None = None) -> Floats:
     """Among the `chosen` haplotypes. A pair with a site that does not vary counts as 0."""
     haplotypes = alleles.columns if chosen is None else len(chosen)

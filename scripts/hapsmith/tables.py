@@ -25,12 +25,12 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     table.rename(columns=as_text).to_csv(path, sep="\t", index=False, float_format="%.7g")
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path, text: Iterable[str] = TEXT_COLUMNS) -> pd.DataFrame:
     """Only an empty cell is missing: `NA` and `0007` are names."""
     table = pd.read_csv(
         path,
         sep="\t",
-        dtype=dict.fromkeys(TEXT_COLUMNS, str),
+        dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
     )

@@ -23,7 +23,6 @@ def read(tmp_path, text):
 )
 def test_files_as_people_save_them(tmp_path, text):
     table = read(tmp_path, text)
-    assert [name.lower() for name in table.traits([])] == ["body mass", "ill"]
     np.testing.assert_equal(table.trait("body mass", SAMPLES), [70.5, 61, np.nan, np.nan])
     np.testing.assert_equal(table.trait("ill", SAMPLES), [1, 0, 0, np.nan])
     np.testing.assert_equal(table.covariates(["site"], SAMPLES)[:, 0], [0, 1, 0, np.nan])
@@ -34,6 +33,7 @@ def test_files_as_people_save_them(tmp_path, text):
     [
         ("sample\tx\n007\t1.5\nNA\t2.5\nc\t1.7O\n", "line 4: the x value '1.7o'"),
         ("sample\tx\n007\t1,750\nNA\t2,500\n", "line 2.*decimal point"),
+        ("sample;x\n007;1.750\nNA;980,5\n", "line 2.*1.750"),
         ("sample\tx\n007\t0\nNA\t1\nc\t2\n", "count or PLINK's"),
         ("sample\tx\n007\t-9\nNA\t-12\nc\t4\n", "line 2.*-9"),
         ("sample\tx\n007\t1\n007\t2\n", "line 3 repeats"),
@@ -44,5 +44,22 @@ def test_files_as_people_save_them(tmp_path, text):
     ],
 )
 def test_what_is_ambiguous_is_named(tmp_path, text, message):
+    def use():
+        table = read(tmp_path, text)
+        table.refuse_strangers(SAMPLES)
+        table.trait("x", SAMPLES)
+
     with pytest.raises(InputError, match=message):
-        read(tmp_path, text).trait("x", SAMPLES)
+        use()
+
+
+def test_only_usable_columns_become_traits_by_default(tmp_path):
+    rows = (
+        f"p{i},{i / 3},{'YN'[i % 2]},1,01.02.19{50 + i},{i == 0},{i % 2 + 1},"
+        + ["none", "statin"][i % 2]
+        for i in range(12)
+    )
+    table = read(tmp_path, "\n".join(["ID,mass,ill,visit,born,rare,Sex,drug", *rows]))
+    assert table.traits([]) == ["mass", "ill"]
+    assert table.covariates(["drug"], ["p0", "p1"]).tolist() == [[0], [1]]
+    assert np.isnan(table.trait("mass", ["stranger"])).all()

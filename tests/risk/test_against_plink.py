@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from hapsmith.bits import BitMatrix
+from hapsmith.cohort.align import COMPLEMENT
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.cohort.vcf import write_vcf
 from hapsmith.errors import InputError
@@ -14,7 +15,7 @@ from hapsmith.risk.baselines import clump
 from hapsmith.risk.dataset import prepare_datasets
 from hapsmith.risk.estimator import RiskScore, as_problem
 from hapsmith.risk.genotypes import Genotypes
-from hapsmith.risk.scoring_files import COMPLEMENT, score_cohort, write_scoring_file
+from hapsmith.risk.scoring_files import score_cohort, write_scoring_file
 from hapsmith.risk.simulate import demo_phenotypes
 from making import cohort_of, run_program, structured_alleles
 
@@ -108,6 +109,12 @@ def test_another_cohort_is_aligned(scored):
     assert np.allclose(found.scores, expected, atol=1e-3)
     assert found.counts["ambiguous"] == ambiguous.sum()
     assert found.counts["strand flipped, alleles swapped"] == (swapped & flipped & ~ambiguous).sum()
+    gaps = np.zeros((len(sites), 1000), bool)
+    gaps[(~ambiguous).argmax()], gaps[(~ambiguous).argmax() + 1 :, :3] = True, True
+    called = BitMatrix.pack(other.alleles.unpack() * ~gaps.repeat(2, axis=1))
+    found = score_cohort(path, replace(other, alleles=called, missing=BitMatrix.pack(gaps)))
+    expected = np.where(ambiguous | gaps.T, GENOTYPES.means, COHORT.genotypes()) @ model.coef_
+    assert np.allclose(found.scores, expected, atol=1e-3) and found.counts["not found"] == 1
     with pytest.raises(InputError, match="one genome build"):
         score_cohort(path, replace(other, sites=sites.assign(pos=sites["pos"] + 1)))
 

@@ -92,7 +92,11 @@ def test_the_reference_is_aligned_and_loses_whoever_is_in_the_cohort():
     people.loc[0, "sample"] = COHORT.people["sample"][9]
     swapped = PUBLIC.sites.assign(ref=PUBLIC.sites["alt"], alt=PUBLIC.sites["ref"], chrom="chr1")
     panel = replace(PUBLIC, sites=swapped, people=people, alleles=BitMatrix.pack(1 - both.unpack()))
-    found = prepare_reference(panel, COHORT, "panel")
+    gaps = np.random.default_rng(0).random((len(COHORT.sites), 400)) < 0.05
+    called = BitMatrix.pack(COHORT.alleles.unpack() * ~gaps.repeat(2, axis=1))
+    found = prepare_reference(
+        panel, replace(COHORT, alleles=called, missing=BitMatrix.pack(gaps)), "panel"
+    )
     assert np.array_equal(found.haplotypes(), PUBLIC.haplotypes()[2:])
 
 

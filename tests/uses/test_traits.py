@@ -62,6 +62,8 @@ def test_phenotypes_that_leak_are_withheld_though_the_genomes_do_not(traits):
         )["m"]
         assert evidence.overall["auc"].max() < 0.56
         assert _judge_phenotypes(evidence, 0.05).verdict == verdict
+    areas = evidence.phenotype_attacks.query("level == 'everyone'").set_index("attack")["auc"]
+    assert areas["mass: GWAS"] > areas["all traits: GWAS"] > areas["ill: GWAS"]
 
 
 def test_an_rbm_learns_a_trait_as_one_more_column():

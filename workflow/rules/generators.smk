@@ -5,6 +5,7 @@ rule check_inputs:
         **files_in(plan.config["uses"], ("array_sites",)),
         **files_in(plan.config["release"], ("public_sites",)),
         train=SETS["train"],
+        split=rules.split_cohort.output.split,
         lists=plan.training_lists,
         others=[
             *collect(GENOMES["store"], model=plan.external),

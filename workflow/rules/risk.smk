@@ -23,6 +23,7 @@ rule prepare_risk:
     params:
         min_maf=RISK["min_maf"],
         pcs=RISK["pcs"],
+        portable=bool(RISK["apply_to"]),
         code=fingerprint("prepare_risk", "risk"),
     script:
         "../../scripts/prepare_risk.py"
@@ -37,6 +38,7 @@ rule associate_trait:
     output:
         summary=f"{RESULTS}/risk/{{trait}}/summary.tsv",
         gwas=f"{RESULTS}/risk/{{trait}}/gwas.tsv.gz",
+        metadata=f"{RESULTS}/risk/{{trait}}/gwas.tsv.gz-meta.yaml",
         tables=directory(f"{RESULTS}/tables/association/{{trait}}"),
     log:
         log_of("associate_trait/{trait}"),
@@ -51,6 +53,7 @@ rule associate_trait:
         mem_mb=memory(3000),
     params:
         covariates=RISK["covariates"],
+        genome_build=plan.genome_build,
         code=fingerprint("associate_trait", "risk"),
     script:
         "../../scripts/associate_trait.py"

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 # Below this share of the smaller site list, the two are likelier to be on different builds.
 MIN_OVERLAP = 0.5
+COMPLEMENT = str.maketrans("ACGT", "TGCA")
 
 
 def match_sites(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[Integers, Integers, Flags]:
@@ -38,6 +39,17 @@ def match_sites(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[Integers, Int
         both["row_theirs"].to_numpy()[kept],
         swapped.to_numpy()[kept],
     )
+
+
+def on_other_strand(sites: pd.DataFrame) -> pd.DataFrame:
+    return sites.assign(
+        ref=sites["ref"].str.translate(COMPLEMENT), alt=sites["alt"].str.translate(COMPLEMENT)
+    )
+
+
+def is_ambiguous(sites: pd.DataFrame) -> Flags:
+    """A/T and C/G sites read the same on both strands."""
+    return (on_other_strand(sites)["alt"] == sites["ref"]).to_numpy()
 
 
 def align(other: Cohort, sites: pd.DataFrame) -> Cohort:

@@ -49,8 +49,7 @@ class Beagle:
 
     def phase(self, cohort: Cohort, seed: int) -> Cohort:
         """Missing calls are filled in. Sites with many, or alone on a chromosome, are dropped."""
-        absent = cohort.missing.row_sums() if cohort.missing else np.zeros(len(cohort.sites))
-        cohort = cohort.take_sites(absent <= MOST_MISSING * len(cohort.people))
+        cohort = cohort.take_sites(cohort.is_called(MOST_MISSING))
         cohort = cohort.take_sites(cohort.sites["chrom"].duplicated(keep=False).to_numpy())
         if not len(cohort.sites):
             raise InputError("No chromosome has two sites with calls enough to be phased.")

@@ -57,7 +57,12 @@ class Cohort:
 
     def is_complete(self) -> Flags:
         """For each site, whether everyone has a call."""
-        return self.missing.row_sums() == 0 if self.missing else np.ones(len(self.sites), bool)
+        return self.is_called(0)
+
+    def is_called(self, most_missing: float) -> Flags:
+        """For each site, whether at most this share of people lack a call."""
+        absent = self.missing.row_sums() if self.missing else np.zeros(len(self.sites))
+        return absent <= most_missing * len(self.people)
 
     def complete(self) -> Self:
         """The cohort at the sites where everyone has a call."""

@@ -72,8 +72,7 @@ def related_pairs(first: BitMatrix, second: BitMatrix | None, threshold: float) 
 
 def join_relatives(cohort: Cohort) -> "pd.Series[str] | None":
     """Family labels that also join undeclared relatives, or None if those cannot be found."""
-    absent = cohort.missing.row_sums() if cohort.missing else 0
-    called = absent <= MOST_MISSING * len(cohort.people)
+    called = cohort.is_called(MOST_MISSING)
     planes = dosage_planes(cohort.alleles[kinship_sites(cohort.alleles, called)])
     threshold = relative_threshold(planes)
     if threshold is None:

@@ -16,10 +16,13 @@ from hapsmith.errors import InputError, suggestion
 
 log = logging.getLogger(__name__)
 
-MISSING = {"", ".", "-", "?", "na", "n/a", "#n/a", "#na", "nan", "none", "null", "missing"}
+MISSING = {"", ".", "?", "na", "n/a", "#n/a", "#na", "nan", "null", "missing"}
+# Among labels these mean something: no medication, say.
+MISSING_AMONG_NUMBERS = {"-", "none"}
+FEWEST_VALUES, FEWEST_CASES = 10, 5
 PLINK_MISSING = -9
-CASE_WORDS = {"case": "1", "affected": "1", "yes": "1", "true": "1"}
-CONTROL_WORDS = {"control": "0", "unaffected": "0", "no": "0", "false": "0"}
+CASE_WORDS = {"case": "1", "affected": "1", "yes": "1", "y": "1", "true": "1"}
+CONTROL_WORDS = {"control": "0", "unaffected": "0", "no": "0", "n": "0", "false": "0"}
 NOT_TRAITS = {"sex", "gender", "sid", *(name for names in SHEET_COLUMNS.values() for name in names)}
 MOST_LEVELS = 100
 
@@ -55,14 +58,16 @@ class Phenotypes:
         return name if name in found else found[0]
 
     def traits(self, covariates: Sequence[str]) -> list[str]:
-        """The columns that are mostly numbers or case and control, other than the covariates."""
+        """The columns with enough numbers, or cases and controls, other than the covariates."""
         others = {"sample", *map(self.column, covariates)}
         names = [
             n for n in self.cells.columns if n not in others and heading_key(n) not in NOT_TRAITS
         ]
-        found = [name for name in names if self._is_numeric(name)]
+        found = [name for name in names if self._is_numeric(name) and self._has_enough(name)]
         if not found:
-            raise InputError(f"{self.path} has no column of numbers to use as a trait.")
+            raise InputError(
+                f"{self.path} has no trait: a column of {FEWEST_VALUES} or more numbers that vary."
+            )
         return found
 
     def trait(self, name: str, samples: Sequence[str]) -> Floats:
@@ -98,19 +103,29 @@ class Phenotypes:
             columns += [np.where(own.isna(), np.nan, own == level) for level in levels[1:]]
         return np.column_stack(columns)
 
-    def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":
-        listed = as_in_cohort(self.cells["sample"], samples, self.path)
-        if len(samples) and not listed.isin(samples).any():
+    def refuse_strangers(self, samples: Sequence[str]) -> None:
+        if not as_in_cohort(self.cells["sample"], samples, self.path).isin(samples).any():
             raise InputError(
                 f"No sample of {self.path} is in the cohort, whose IDs are like {samples[0]!r}."
             )
+
+    def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":
+        listed = as_in_cohort(self.cells["sample"], samples, self.path)
         return values.reindex(self.cells.index).set_axis(listed).reindex(list(samples))
 
     def _as_digits(self, name: str) -> "pd.Series[str]":
-        return self.cells[name].dropna().str.casefold().replace(CASE_WORDS | CONTROL_WORDS)
+        cells = self.cells[name].dropna().str.casefold()
+        return cells[~cells.isin(MISSING_AMONG_NUMBERS)].replace(CASE_WORDS | CONTROL_WORDS)
 
     def _is_numeric(self, name: str) -> bool:
-        return bool(self._as_digits(name).str.fullmatch(r"[-+−]?[\d.,]+(e[-+]?\d+)?").mean() > 0.5)
+        cells = self._as_digits(name)
+        dates = cells.str.fullmatch(r"\d+\.\d\d?\.\d+")
+        return bool((cells.str.fullmatch(r"[-+−]?[\d.,]+(e[-+]?\d+)?") & ~dates).mean() > 0.5)
+
+    def _has_enough(self, name: str) -> bool:
+        counts = self._numbers(name).value_counts()
+        fewest = FEWEST_CASES if len(counts) == 2 else 1
+        return bool(len(counts) > 1 and counts.sum() >= FEWEST_VALUES and counts.min() >= fewest)
 
     def _numbers(self, name: str) -> "pd.Series[float]":
         values = numbers(self._as_digits(name), self.path, f"{name} value")

@@ -5,9 +5,9 @@ import logging
 import numpy as np
 
 from hapsmith.arrays import Flags, evenly_spaced
-from hapsmith.bits import hamming_distances, nearest_distances
+from hapsmith.bits import hamming_distances, nearest_rows
 from hapsmith.cohort.align import align_or_refuse, match_sites
-from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.cohort import MISSING, Cohort
 from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.errors import InputError
 
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 COMPARED_SITES, TYPICAL_PEOPLE = 5000, 200
 # Two genotypings of one person differ by less than this share of what two people do.
-SAME_PERSON = 0.02
+SAME_PERSON = 0.03
 
 
 def prepare_reference(panel: Cohort, cohort: Cohort, source: str) -> Cohort:
@@ -39,6 +39,10 @@ def _same_genotypes(panel: Cohort, cohort: Cohort) -> Flags:
         return np.zeros(len(panel.people), bool)
     rows = common[evenly_spaced(len(common), COMPARED_SITES)]
     theirs = dosage_planes(panel.alleles[rows])
-    ours = dosage_planes(cohort.alleles[match_sites(panel.sites.iloc[rows], cohort.sites)[1]])
+    own_rows = match_sites(panel.sites.iloc[rows], cohort.sites)[1]
+    nearest = cohort.genotypes(
+        own_rows, nearest_rows(theirs, dosage_planes(cohort.alleles[own_rows]))
+    )
+    differences = (np.abs(nearest - panel.genotypes(rows)) * (nearest != MISSING)).sum(axis=1)
     some = theirs[evenly_spaced(theirs.rows, TYPICAL_PEOPLE)].words
-    return nearest_distances(theirs, ours) < SAME_PERSON * np.median(hamming_distances(some, some))
+    return differences < SAME_PERSON * np.median(hamming_distances(some, some))

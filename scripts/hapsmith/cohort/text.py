@@ -136,11 +136,16 @@ def numbers(
     commas = plain[plain.str.contains(",")]
     # 1,750 may be either kind of comma, unless another cell of the column settles it.
     if not whole and not commas.str.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?").all():
-        plain = plain.str.replace(",", ".")
+        # Beside decimal commas, a point before three digits may mark thousands.
+        plain = plain.mask(plain.str.contains(r"\.\d{3}$"), "").str.replace(",", ".")
     values = pd.to_numeric(plain, errors="coerce").astype(float)
     bad = ~values.abs().lt(np.inf) | (whole & (values % 1 != 0))
     if bad.any():
         line = cells.index[bad][0]
-        form = "a whole number, in plain digits" if whole else "a number with a decimal point"
+        form = (
+            "a whole number, in plain digits"
+            if whole
+            else "a number with a decimal point, and no mark for thousands"
+        )
         raise InputError(f"{path}, line {line}: the {what} {cells[line]!r} must be {form}.")
     return values

@@ -31,7 +31,9 @@ def tradeoff(table: pd.DataFrame, colours: Colours) -> Figure:
 def attacks(table: pd.DataFrame, colours: Colours) -> Figure:
     overall = table[table["level"] == "everyone"]
     names = list(overall["attack"].unique())
-    figure, (left, right) = panels(2, width=4, height=1.2 + 0.06 * len(overall), sharey=True)
+    figure, (left, right) = panels(
+        2, width=4, height=min(1.2 + 0.06 * len(overall), 100), sharey=True
+    )
     for at, (model, colour, rows) in enumerate(each_model(overall, colours)):
         places = rows["attack"].map(names.index) + 0.8 * ((at + 0.5) / len(colours) - 0.5)
         for ax, measure in ((left, "auc"), (right, "tpr")):

@@ -164,7 +164,10 @@ class Plan:
             download.path for download in (*fetched, *self.sheets_to_fetch.values()) if download
         }
         theirs = self.reference.companions if self.reference else []
-        for path in (*self.input_files(), *theirs, *self.scored_cohort.values()):
+        scored = [
+            str(f) for path in self.scored_cohort.values() for f in (path, *companions(Path(path)))
+        ]
+        for path in (*self.input_files(), *theirs, *scored):
             if not (
                 path in made
                 or path.startswith(f"{self.results}/simulated/")

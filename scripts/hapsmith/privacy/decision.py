@@ -114,7 +114,7 @@ def _judge_phenotypes(found: Evidence, tail: float) -> Verdict | None:
     if math.isnan(panel):
         return None
     if found.phenotype_attacks.empty:
-        return Verdict(INCONCLUSIVE, "No test person has a phenotype.")
+        return Verdict(INCONCLUSIVE, "A trait is known for no test person.")
     exposure = {**found.exposure, "panel": int(panel)}
     return _judge(replace(found, exposure=exposure, attacks=found.phenotype_attacks), tail, None)
 

@@ -14,7 +14,7 @@ from hapsmith.components import Components
 from hapsmith.privacy import allele_attacks, haplotype_attacks, roc
 from hapsmith.privacy.decision import EVERYONE
 from hapsmith.privacy.scene import Scene, minor_sums
-from hapsmith.privacy.trait_attacks import KnownTraits, attack_traits
+from hapsmith.privacy.trait_attacks import TRAIT_ATTACKS, KnownTraits, attack_traits
 
 ATTACKS: dict[str, Callable[[Scene], Floats]] = {
     "nearest neighbour": haplotype_attacks.nearest_neighbour,
@@ -65,8 +65,20 @@ def attack_membership(
 
     raw = {name: attack(scene) for name, attack in ATTACKS.items()}
     tables = {"attacks": measure(raw, np.ones(len(members), bool))}
-    if traits and len(set(members[traits.applies])) == 2:
-        tables["phenotype_attacks"] = measure(raw | attack_traits(scene, traits), traits.applies)
+    if traits and (by_trait := attack_traits(scene, traits)):
+        known = traits.targets[list(by_trait)].notna()
+        summed = {a: np.sum([own[a] for own in by_trait.values()], axis=0) for a in TRAIT_ATTACKS}
+        # Each trait is judged by itself too, as a sum would let the others hide its leak.
+        views = [(name, own, known[name]) for name, own in by_trait.items()]
+        views += [("all traits", summed, known.any(axis=1))] * (len(views) > 1)
+        if all(len(set(members[asked.to_numpy()])) == 2 for _, _, asked in views):
+            found = (
+                measure(raw | own, asked.to_numpy()).assign(trait=name)
+                for name, own, asked in views
+            )
+            rows = pd.concat(found, ignore_index=True)
+            rows = rows[~rows["attack"].isin(ATTACKS)]
+            tables["phenotype_attacks"] = rows.assign(attack=rows["trait"] + ": " + rows["attack"])
     return tables
 
 

@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags, Floats, Integers
-from hapsmith.bits import BitMatrix, chunks, hamming_distances
+from hapsmith.arrays import Floats
+from hapsmith.bits import nearest_rows
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.privacy.scene import Scene
@@ -17,7 +17,7 @@ from hapsmith.risk.l0 import fit_l0
 from hapsmith.risk.problem import Problem, Solution
 from hapsmith.uses.traits import problems_of
 
-NAMES = ("trait: GWAS", "trait: ridge score", "trait: sparse score", "trait: nearest person")
+TRAIT_ATTACKS = ("GWAS", "ridge score", "sparse score", "nearest person")
 
 
 @dataclass(frozen=True)
@@ -28,28 +28,24 @@ class KnownTraits:
     panel: pd.DataFrame
     targets: pd.DataFrame
 
-    @property
-    def applies(self) -> Flags:
-        """To the targets who have any released trait."""
-        return self.targets[self.release.columns].notna().any(axis=1).to_numpy()
 
-
-def attack_traits(scene: Scene, known: KnownTraits) -> dict[str, Floats]:
+def attack_traits(scene: Scene, known: KnownTraits) -> dict[str, dict[str, Floats]]:
     """Whether a score fitted to the release suits a target better than one fitted to the panel.
 
-    With marginal effects that is the test of Im et al. 2012. Evidence is summed over traits.
+    With marginal effects that is the test of Im et al. 2012. It returns each trait's attacks.
     """
-    rng, totals = np.random.default_rng(scene.seed), np.zeros((len(NAMES), len(known.targets)))
+    rng, attacks = np.random.default_rng(scene.seed), {}
     release, panel, targets = (
         genotypes_of(Cohort(scene.release.sites, pd.DataFrame(), alleles), np.arange(alleles.rows))
         for alleles in scene.shared
     )
     ours, theirs = problems_of(release, known.release, None), problems_of(panel, known.panel, None)
-    nearest = _nearest_people(scene.shared[2], scene.shared[0])
+    nearest = nearest_rows(dosage_planes(scene.shared[2]), dosage_planes(scene.shared[0]))
     for name, problem in ours.items():
         truth = _standard(known.targets[name].to_numpy(float))
         fits = [_solutions(found[name], rng) for found in (ours, theirs) if name in found]
-        for at, (solution, *rivals) in enumerate(zip(*fits, strict=True)):
+        scores = []
+        for solution, *rivals in zip(*fits, strict=True):
             score = _standard(solution.scores(targets))
             # What a score made without the donors explains is no sign of being one.
             shared = np.column_stack([np.ones(len(truth)), *(r.scores(targets) for r in rivals)])
@@ -57,21 +53,15 @@ def attack_traits(scene: Scene, known: KnownTraits) -> dict[str, Floats]:
                 values - shared @ np.linalg.lstsq(shared, values)[0] for values in (score, truth)
             ]
             gain = left[0] * left[1] - (left[0] @ left[1]) / (left[0] @ left[0] or 1) * left[0] ** 2
-            totals[at] += _standard(gain) * known.targets[name].notna().to_numpy()
+            scores.append(_standard(gain) * known.targets[name].notna().to_numpy())
         gaps = np.abs(known.targets[name].to_numpy(float) - problem.trait[nearest])
-        totals[-1] -= _standard(gaps)
-    return dict(zip(NAMES, totals, strict=True))
+        attacks[name] = dict(zip(TRAIT_ATTACKS, [*scores, -_standard(gaps)], strict=True))
+    return attacks
 
 
 def _solutions(problem: Problem, rng: np.random.Generator) -> list[Solution]:
     *_, ridge = islice(ridge_path(problem), HERITABILITIES.index(0.5) + 1)
     return [Solution(problem.marginal * problem.inverse_lengths**2), ridge, fit_l0(problem, rng)]
-
-
-def _nearest_people(targets: BitMatrix, release: BitMatrix) -> Integers:
-    asked, others = dosage_planes(targets), dosage_planes(release)
-    runs = (asked[rows].words for rows in chunks(asked.rows, others.rows))
-    return np.concatenate([hamming_distances(run, others.words).argmin(axis=1) for run in runs])
 
 
 def _standard(values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """One trait in a user's cohort: its GWAS, and a score that is fitted and then tested."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +14,7 @@ from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.errors import InputError
 from hapsmith.risk.association import inflation
 from hapsmith.risk.dataset import Dataset
-from hapsmith.risk.estimator import RiskScore, as_problem
+from hapsmith.risk.estimator import RiskScore, as_problem, refuse_too_few
 from hapsmith.risk.problem import Problem
 
 PLOTTED_SITES = 10_000
@@ -37,10 +38,8 @@ class Observations:
         return cls(dataset, trait, phenotypes.trait(trait, samples), columns)
 
     def problem(self) -> Problem:
-        try:
+        with _about(self.name):
             return as_problem(self.dataset.genotypes, self.trait, self.covariates)
-        except InputError as error:
-            raise InputError(f"{self.name}: {error} Leave it out with risk.traits.") from error
 
     def fit(self, method: str, seed: int, device: str = "auto") -> RiskScore:
         model = RiskScore(
@@ -62,10 +61,30 @@ def predict(model: RiskScore, people: Observations) -> pd.DataFrame:
     )
 
 
+def refuse_unusable(
+    phenotypes: Phenotypes, samples: Sequence[str], names: Sequence[str], covariates: Sequence[str]
+) -> None:
+    """What `Observations.problem` would refuse, as far as that shows without genotypes."""
+    columns = phenotypes.covariates(covariates, samples)
+    for name in names:
+        values = phenotypes.trait(name, samples)
+        with _about(name):
+            refuse_too_few(values[~np.isnan(values + columns.sum(axis=1))], columns.shape[1])
+
+
+@contextmanager
+def _about(trait: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{trait}: {error} Leave it out with risk.traits.") from error
+
+
 def count_people(
     phenotypes: Phenotypes, trait: str, covariates: Sequence[str], samples: Sequence[str]
 ) -> pd.DataFrame:
     """Who is used and who is left out, as item and count."""
+    phenotypes.refuse_strangers(samples)
     values = phenotypes.trait(trait, samples)
     known, complete = (
         ~np.isnan(values),

@@ -1,9 +1,15 @@
 """A genome-wide association study: each site by itself, beside the covariates."""
 
+import gzip
+import hashlib
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+import yaml
 from scipy import special, stats
 
+from hapsmith import __version__
 from hapsmith.arrays import Floats
 from hapsmith.risk.problem import Problem
 from hapsmith.risk.regression import logistic
@@ -77,6 +83,26 @@ def summary_statistics(sites: pd.DataFrame, problem: Problem) -> pd.DataFrame:
         }
     )
     return table.assign(neg_log_10_p_value=study["neg_log_10_p_value"]).dropna(subset="beta")
+
+
+def write_study(study: pd.DataFrame, path: Path, trait: str, genome_build: str) -> None:
+    """The table, and beside it the part of GWAS-SSF's metadata that the data can tell."""
+    text = study.to_csv(sep="\t", index=False, na_rep="#NA", float_format="%.6g")
+    path.write_bytes(gzip.compress(text.encode(), compresslevel=4, mtime=0))
+    metadata = {
+        "trait_description": [trait],
+        "genome_assembly": genome_build,
+        "coordinate_system": "1-based",
+        "samples": [{"sample_size": int(study["n"].max())}],
+        "data_file_name": path.name,
+        "file_type": "GWAS-SSF v1.0",
+        "data_file_md5sum": hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest(),
+        "is_harmonised": False,
+        "analysis_software": f"hapsmith {__version__}",
+    }
+    Path(f"{path}-meta.yaml").write_text(
+        yaml.safe_dump(metadata, sort_keys=False), encoding="utf-8"
+    )
 
 
 def _chromosome_number(name: str) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 from hapsmith import storage
 from hapsmith.arrays import Array, Flags, Floats, Integers, evenly_spaced
 from hapsmith.bits import chunks
+from hapsmith.cohort.align import is_ambiguous
 from hapsmith.cohort.cohort import SITE_TYPES, Cohort, broad_groups
 from hapsmith.errors import InputError
 from hapsmith.risk.genotypes import Genotypes
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 MOST_MISSING = 0.1
 PCA_SITES, OVERSAMPLING, POWER_ITERATIONS = 10_000, 10, 3
 PCS, CHROMOSOMES_FOR_PCS, PEOPLE_PER_COVARIATE = 10, 5, 10
+MEGABASES_FOR_PCS = 30
 CHROMOSOME_GAP = 1 << 30
 
 
@@ -60,11 +62,22 @@ class Dataset:
 
 
 def prepare_datasets(
-    cohort: Cohort, sets: Array, min_maf: float, pcs: int | None, rng: np.random.Generator
+    cohort: Cohort,
+    sets: Array,
+    min_maf: float,
+    pcs: int | None,
+    rng: np.random.Generator,
+    portable: bool = False,
 ) -> tuple[Dataset, Dataset]:
-    """The people to fit to, and the test people, who have no say in the sites or the axes."""
+    """The people to fit to, and the test people, who have no say in the sites or the axes.
+
+    A `portable` score is for another cohort, where sites of ambiguous strand would be dropped.
+    """
     fitted = sets != "test"
-    usable = np.flatnonzero(_usable_sites(cohort, np.flatnonzero(fitted), min_maf))
+    usable = np.flatnonzero(
+        _usable_sites(cohort, np.flatnonzero(fitted), min_maf)
+        & ~(portable & is_ambiguous(cohort.sites))
+    )
     log.info(
         "%s of %s sites are common and called enough", f"{len(usable):,}", f"{len(cohort.sites):,}"
     )
@@ -77,7 +90,9 @@ def prepare_datasets(
     people = cohort.people[["sample"]].assign(group=broad_groups(cohort.people), set=sets)
     known, test = (genotypes_of(cohort, usable, np.flatnonzero(side)) for side in (fitted, ~fitted))
     most = int(fitted.sum()) // PEOPLE_PER_COVARIATE
-    if pcs is None and sites["chrom"].nunique() < CHROMOSOMES_FOR_PCS:
+    megabases = sites.groupby([sites["chrom"], sites["pos"] // 10**6]).ngroups
+    widespread = sites["chrom"].nunique() >= CHROMOSOMES_FOR_PCS or megabases >= MEGABASES_FOR_PCS
+    if pcs is None and not widespread:
         # In a few regions the components are local haplotypes, and would absorb real effects.
         columns = _populations(cohort.people["population"], fitted, most)
         log.info("adjusting for %d population contrasts", columns.shape[1])

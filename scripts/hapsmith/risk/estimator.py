@@ -20,7 +20,7 @@ from hapsmith.risk.l0 import fit_l0
 from hapsmith.risk.problem import Problem, Solution
 from hapsmith.risk.tuning import Path, cross_validate
 
-FEWEST_PEOPLE, FEWEST_CASES = 6, 3
+FEWEST_PEOPLE, FEWEST_CASES = 5, 3
 HIDDEN_UNITS = 8
 ASSUMED_SPACING = 1000
 
@@ -130,17 +130,21 @@ def as_problem(genotypes: Genotypes, trait: Any, covariates: Any = None) -> Prob
     binary = bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
     problem = Problem.of(genotypes, values, _as_columns(covariates, len(values)), binary)
     known = values[problem.included]
-    if len(known) < FEWEST_PEOPLE or problem.freedom < FEWEST_PEOPLE // 2:
-        raise InputError(
-            f"Only {len(known)} people have the trait and every covariate, which is too few."
-        )
-    if binary and min(known.sum(), (1 - known).sum()) < FEWEST_CASES:
-        raise InputError(f"A binary trait needs {FEWEST_CASES} cases and as many controls to fit.")
+    refuse_too_few(known, problem.design.shape[1] - 1)
     if problem.total <= 1e-20 * (known @ known):
         raise InputError("The trait does not vary once the covariates are taken out.")
     if not problem.squares.any():
         raise InputError("No site varies among the people who have the trait.")
     return problem
+
+
+def refuse_too_few(known: Floats, covariates: int) -> None:
+    if len(known) < FEWEST_PEOPLE + covariates:
+        raise InputError(f"Only {len(known)} people have the trait and every covariate: too few.")
+    if set(known) <= {0, 1} and min(known.sum(), (1 - known).sum()) < FEWEST_CASES:
+        raise InputError(f"A binary trait needs {FEWEST_CASES} cases and as many controls to fit.")
+    if not np.ptp(known):
+        raise InputError("The trait does not vary.")
 
 
 def _packed(genotypes: Array | Genotypes) -> Genotypes:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.arrays import Floats
-from hapsmith.cohort.align import match_sites
+from hapsmith.cohort.align import is_ambiguous, match_sites, on_other_strand
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.text import numbers, read_columns
@@ -25,9 +25,9 @@ COLUMNS = {
     "weight": ("effectweight",),
     "frequency": ("allelefrequencyeffect",),
 }
-COMPLEMENT = str.maketrans("ACGT", "TGCA")
 # Of the sites whose strand can be told; and of the whole score, by absolute weight.
 LEAST_FOUND, LEAST_WEIGHT = 0.75, 0.5
+MOST_MISSING = 0.5
 
 
 def write_scoring_file(
@@ -84,7 +84,7 @@ def read_scoring_file(path: Path) -> pd.DataFrame:
 @dataclass(frozen=True)
 class Scored:
     scores: Floats
-    """For each person. A site that the cohort lacks adds its mean, where the file gives one."""
+    """For each person. A site or call that is lacking adds its mean, where the file gives one."""
     counts: dict[str, int]
     """How the file's sites fared."""
 
@@ -92,19 +92,21 @@ class Scored:
 def score_cohort(scoring_file: str | Path, cohort: Cohort) -> Scored:
     """Align by position and alleles. A/T and C/G sites are dropped, as their strand is unknown."""
     wanted = read_scoring_file(Path(scoring_file))
-    other_strand = wanted.assign(
-        ref=wanted["ref"].str.translate(COMPLEMENT), alt=wanted["alt"].str.translate(COMPLEMENT)
-    )
-    ambiguous = (wanted["ref"] == other_strand["alt"]).to_numpy()
+    other_strand, ambiguous = on_other_strand(wanted), is_ambiguous(wanted)
+    called = cohort.is_called(MOST_MISSING)
+    means = 2 * wanted["frequency"].to_numpy()
+    fillers = 2 * cohort.frequencies()
     weights, found = wanted["weight"].to_numpy(), np.zeros(len(wanted), bool)
     effects, constant, counts = np.zeros(len(cohort.sites)), 0.0, {}
     for strand, sites in (("", wanted), ("strand flipped, ", other_strand)):
         ours, theirs, swapped = match_sites(sites, cohort.sites)
-        clear = ~ambiguous[ours]
+        clear = ~ambiguous[ours] & called[theirs]
         ours, theirs, swapped = ours[clear], theirs[clear], swapped[clear]
         np.add.at(effects, theirs, np.where(swapped, -1, 1) * weights[ours])
         constant += 2 * weights[ours[swapped]].sum()
         found[ours] = True
+        given = np.where(swapped, 2 - means[ours], means[ours])
+        fillers[theirs] = np.where(np.isnan(given), fillers[theirs], given)
         counts[f"{strand}alleles as given"] = int((~swapped).sum())
         counts[f"{strand}alleles swapped"] = int(swapped.sum())
     counts |= {"ambiguous": int(ambiguous.sum()), "not found": int((~found & ~ambiguous).sum())}
@@ -118,9 +120,9 @@ def score_cohort(scoring_file: str | Path, cohort: Cohort) -> Scored:
             f"{len(found):,} sites, "
             f"with {size[found].sum() / (size.sum() or 1):.0%} of the weight. "
             f"{counts['not found']:,} are not there and {counts['ambiguous']:,} are A/T or C/G. "
-            "Are both on one genome build? If so, refit with the shared sites in cohort.sites."
+            "Are both on one genome build? If so, refit on shared sites that are not A/T or C/G."
         )
-    constant += np.nansum(2 * (weights * wanted["frequency"].to_numpy())[~found])
+    constant += np.nansum((weights * means)[~found])
     used = np.flatnonzero(effects)
-    genotypes = genotypes_of(cohort, used)
+    genotypes = genotypes_of(cohort, used).filled_with(fillers[used])
     return Scored(genotypes.scores(effects[used]) + constant, counts)

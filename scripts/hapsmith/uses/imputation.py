@@ -31,7 +31,7 @@ def built_in(panel: BitMatrix, targets: BitMatrix, typed: Flags, sites: pd.DataF
 
 @dataclass(frozen=True)
 class Experiment:
-    """Everything is at the same sites. A long cohort gives one stretch from its middle."""
+    """Everything is at the same sites. A long cohort gives the stretch at the array's middle."""
 
     public: Cohort
     targets: Cohort
@@ -49,7 +49,11 @@ class Experiment:
         array: Collection[tuple[str, int]] | None,
         imputer: Imputer,
     ) -> "Experiment":
-        start = max(len(reference.sites) - MOST_SITES, 0) // 2
+        listed = (
+            np.ones(len(reference.sites)) if array is None else listed_sites(reference.sites, array)
+        )
+        middle = int(np.quantile(np.flatnonzero(listed), 0.5, method="lower"))
+        start = max(min(middle - MOST_SITES // 2, len(listed) - MOST_SITES), 0)
         public, train = at_shared_sites(
             reference.take_sites(slice(start, start + MOST_SITES)), train
         )
