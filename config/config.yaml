@@ -58,9 +58,9 @@ demography:
     segments: 5
     segment_length: 2000000
     snps: 400
-  shards: 24
+  shards: 16
   scenarios_per_shard: 250
   spidna:
-    filters: 24
-    steps: 4000
+    filters: 16
+    steps: 5000
     device: auto

@@ -72,13 +72,13 @@ def test_adjusted_abc_finds_a_normal_posterior():
 def test_spidna_ignores_the_order_of_haplotypes_and_not_of_sites():
     torch.manual_seed(0)
     network, alleles, gaps = (
-        networks.Spidna(8, 21),
+        networks.Spidna(8, 21).eval(),
         torch.rand(4, 50, 400).round(),
         torch.rand(4, 400),
     )
     expected = network(alleles, gaps)
-    assert torch.allclose(network(alleles[:, torch.randperm(50)], gaps), expected, atol=1e-4)
-    assert not torch.allclose(network(alleles[..., torch.randperm(400)], gaps), expected, atol=1e-2)
+    assert torch.allclose(network(alleles[:, torch.randperm(50)], gaps), expected, atol=1e-6)
+    assert not torch.allclose(network(alleles.sort().values, gaps), expected, atol=1e-4)
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def cohort(length=950_000, mutation_rate=1e-8):
 def test_a_known_size_is_inside_the_band_and_unlike_data_get_no_history(fitted):
     whole = cohort()
     unlike = {
-        "array": whole.take_sites(whole.alleles.minor_counts() >= 15),
+        "array": whole.take_sites(whole.alleles.minor_counts() >= 12),
         "thinned": whole.take_sites(slice(None, None, 30)),
         "few": whole.take_people(slice(5)),
     }

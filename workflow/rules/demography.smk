@@ -47,7 +47,7 @@ rule train_demography_network:
         benchmark_of("train_demography_network")
     conda:
         ENVIRONMENT
-    threads: workflow.cores
+    threads: HALF_THE_CORES
     resources:
         mem_mb=memory(4000),
     params:

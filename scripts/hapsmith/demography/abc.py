@@ -6,7 +6,7 @@ import numpy as np
 
 from hapsmith.arrays import Floats
 
-RIDGE = 1e-3
+RIDGE = 2e-3
 
 
 class Posterior(NamedTuple):
@@ -39,7 +39,4 @@ def slopes(inputs: Floats, outputs: Floats, weights: Floats) -> Floats:
     centred = inputs - np.average(inputs, 0, weights)
     weighted = centred * weights[:, None]
     penalty = (RIDGE * weights.sum() + inputs.shape[1] / 10) * np.eye(inputs.shape[1])
-    return np.linalg.solve(weighted.T @ centred + RIDGE_SCALE * penalty, weighted.T @ outputs)
-
-
-RIDGE_SCALE = 0.2
+    return np.linalg.solve(weighted.T @ centred + penalty, weighted.T @ outputs)

@@ -22,7 +22,7 @@ TRAINING_SHARE, CALIBRATION_SHARE = 0.8, 0.1
 COVERAGE = 0.9
 ACCEPTED = (5, 10, 20, 40, 80, 160)
 ADJUSTED_SHARE, FEWEST_ADJUSTED = 0.15, 100
-NEIGHBOURS, NOVELTY_FLOOR, NOVELTY_SLACK = 400, 1e-4, 1.5
+NEIGHBOURS, NOVELTY_FLOOR, FAMILIAR_SHARE = 400, 1e-4, 0.99
 
 
 class Estimate(NamedTuple):
@@ -63,7 +63,7 @@ class SizeModel:
         """`spidna` has that network's weights, and its `outputs` on the training scenarios."""
         model = cls(task, spidna | {name: train[name] for name in ("log_sizes", "statistics")})
         with reproducible(seed, "cpu"):
-            mlp = networks.train_mlp(model._whitened(train["statistics"]), model._sizes)
+            mlp = networks.train_mlp(model._statistics, model._sizes)
         model.arrays |= networks.stored(mlp, "mlp")
         model._calibrate(model.with_outputs(calibration))
         return model
@@ -99,7 +99,7 @@ class SizeModel:
         return -nearest.mean(axis=0) @ axes / np.sqrt(variances + NOVELTY_FLOOR) @ axes.T
 
     def novelty(self, statistics: Floats) -> float:
-        """Above 1, a scenario is well beyond any that the simulations produce."""
+        """Above 1, a scenario is stranger than nearly all that the simulations produce."""
         return float(np.linalg.norm(self.departures(statistics)) / self.arrays["furthest"])
 
     def save(self, folder: Path) -> None:
@@ -118,12 +118,6 @@ class SizeModel:
     def _statistics(self) -> Floats:
         return standardised(self.arrays["statistics"], self.arrays["statistics"])
 
-    def _whitened(self, statistics: Floats) -> Floats:
-        """The statistics rise and fall together, and what tells windows apart is the small rest."""
-        variances, axes = np.linalg.eigh(np.cov(self._statistics.T))
-        scales = (variances.clip(min=0) + WHITENING_FLOOR) ** -WHITENING
-        return standardised(statistics, self.arrays["statistics"]) @ axes * scales @ axes.T
-
     def _posterior(self, method: str, scenarios: Scenarios) -> Posterior:
         known, sizes = self._statistics, self._sizes
         observed = standardised(scenarios["statistics"], self.arrays["statistics"])
@@ -135,7 +129,7 @@ class SizeModel:
         if method == "mlp":
             mlp = networks.Perceptrons(known.shape[1], WINDOWS)
             networks.restore(mlp, "mlp", self.arrays)
-            return Posterior(*networks.apply_mlp(mlp, self._whitened(scenarios["statistics"])))
+            return Posterior(*networks.apply_mlp(mlp, observed))
         ours, theirs = self.arrays["outputs"], self.with_outputs(scenarios)["outputs"]
         if method == "spidna":
             # One window's guess is shrunk toward the prior, more than a mean of many need be.
@@ -161,7 +155,4 @@ class SizeModel:
         )
         self.arrays["errors"] = np.array([np.mean((means - truth) ** 2) for means, _ in found])
         distances = [np.linalg.norm(self.departures(row)) for row in scenarios["statistics"]]
-        self.arrays["furthest"] = np.array(NOVELTY_SLACK * np.quantile(distances, 0.99))
-
-
-WHITENING, WHITENING_FLOOR = 0.5, 0.01
+        self.arrays["furthest"] = np.array(np.quantile(distances, FAMILIAR_SHARE))

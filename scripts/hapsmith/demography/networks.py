@@ -13,9 +13,9 @@ from hapsmith.devices import mixed_precision
 
 log = logging.getLogger(__name__)
 
-MEMBERS, WIDTH, MLP_EPOCHS, MLP_BATCH, MLP_RATE, MLP_DECAY = 5, 128, 100, 128, 3e-3, 0.3
+MEMBERS, WIDTH, MLP_EPOCHS, MLP_BATCH, MLP_RATE, MLP_DECAY = 5, 128, 60, 128, 3e-3, 0.3
 BLOCKS, SPIDNA_BATCH, SPIDNA_RATE, SPIDNA_DECAY = 7, 32, 5e-3, 0.02
-REPORTS = 10
+STEM_WIDTH, TRAINED_HAPLOTYPES, REPORTS = 4, 16, 10
 
 
 class Perceptrons(nn.Module):
@@ -47,7 +47,7 @@ class Block(nn.Module):
 
     def forward(self, features: Tensor, shared: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Both are batch x filters x haplotypes x SNPs, with one haplotype in `shared`."""
-        features = self.own(features) + self.shared(shared)
+        features = self.own(features).add_(self.shared(shared))
         if features.shape[-1] > 1:
             features = nn.functional.max_pool2d(features, (1, 2))
         features = features.relu()
@@ -64,15 +64,19 @@ class Spidna(nn.Module):
 
     def __init__(self, filters: int, outputs: int) -> None:
         super().__init__()
-        self.alleles = nn.Conv2d(1, filters, (1, 3), padding=(0, 1))
+        self.alleles = nn.Linear(STEM_WIDTH, filters)
         self.places = _convolution(2, filters)
         self.blocks = nn.ModuleList(Block(filters, outputs) for _ in range(BLOCKS))
 
     def forward(self, alleles: Tensor, gaps: Tensor) -> Tensor:
         """Batch x haplotypes x SNPs, and batch x SNPs in base pairs."""
         places = torch.stack([gaps.log1p(), (alleles.sum(dim=1) + 0.1).log()], dim=1)
-        stem = self.alleles(alleles[:, None]).contiguous(memory_format=torch.channels_last)
-        features = nn.functional.max_pool2d(stem, (1, 2)).relu()
+        if self.training:
+            # The counts above are exact. For the other means, a sample is enough to learn from.
+            alleles = alleles[:, torch.randperm(alleles.shape[1])[:TRAINED_HAPLOTYPES]]
+        # A convolution with stride 2, as a product: it leaves the filters last, which is fastest.
+        runs = nn.functional.pad(alleles, (1, 1)).unfold(-1, STEM_WIDTH, 2)
+        features = self.alleles(runs).relu_().permute(0, 3, 1, 2)
         shared = nn.functional.avg_pool2d(self.places(places[:, :, None]).relu(), (1, 2))
         total = torch.zeros((), device=alleles.device)
         for block in self.blocks:
