@@ -1,6 +1,5 @@
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
   - demes >=0.2
