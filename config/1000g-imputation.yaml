@@ -4,6 +4,7 @@ cohort:
   genotypes: 1000g-phase3
   region: 15:27379578-29625035
   populations: [AFR]
+  min_maf: 0.002
   sites: 10000
 reference:
   genotypes: 1000g-phase3

@@ -4,6 +4,7 @@ cohort:
   genotypes: 1000g-phase3
   region: 15
   populations: [EUR]
+  min_maf: 0.05
   sites: 3348
 reference:
   genotypes: 1000g-phase3

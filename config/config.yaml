@@ -8,6 +8,7 @@ cohort:
   populations: null
   region: null
   sites: null
+  min_maf: null
   genetic_map: null
   phenotypes: null
   genome_build: null

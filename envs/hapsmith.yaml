@@ -5,6 +5,8 @@ dependencies:
   - demes >=0.2
   - jinja2 >=3.1
   - jsonschema >=4.20
+  # msprime links to it, but does not ask for it where torch brings another BLAS.
+  - libopenblas
   - matplotlib-base >=3.10
   - msprime >=1.4
   - numba >=0.63

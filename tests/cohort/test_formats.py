@@ -120,3 +120,8 @@ def test_a_map_in_morgans_is_refused(source):
     source.with_name("map").write_text("7 a 0 1\n7 b 0.021 2000000\n")
     with pytest.raises(InputError, match="Morgans"):
         read_cohort(source, genetic_map=source.with_name("map"))
+
+
+def test_rare_sites_go_before_thinning(source):
+    cohort, counts = read_cohort(source, min_maf=0.3)
+    assert cohort.sites["pos"].tolist() == [40] and dict(counts.to_numpy())["too rare"] == 1

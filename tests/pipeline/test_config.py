@@ -78,7 +78,7 @@ def test_nothing_of_the_demo_reaches_other_data():
     config = resolve_config(OWN)
     assert config["seed"] is None
     assert all(model.keys() == {"name", "kind"} for model in config["models"])
-    assert Plan(config).cohort.files == {"genotypes": "mine.vcf"}
+    assert Plan(config).sources.cohort.files == {"genotypes": "mine.vcf"}
 
 
 @pytest.mark.parametrize(

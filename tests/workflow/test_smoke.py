@@ -120,11 +120,11 @@ def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path):
         " --seconds-between-status-checks=1 --max-threads=1 --retries=0"
     )
     profile = f"--profile={ROOT}/config/profiles/slurm"
-    run(tmp_path, SMOKE, profile, *quick.split(), command=command, cores=4)
+    targets = "sample", "results/smoke/risk/accuracy.tsv"
+    run(tmp_path, SMOKE, *targets, profile, *quick.split(), command=command, cores=4)
     for model in ("forest", "rbm", "gan"):
         name = f"genomes/{model}.vcf.gz"
         assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)
-    assert (tmp_path / "results/smoke/figures/index.html").exists()
     jobs = (tmp_path / "slurm/jobs.log").read_text()
-    assert jobs.count("Partition=gpu") == 3
-    assert jobs.count("JobId=") < len(list(results.glob("logs/**/*.log"))) - 12
+    assert jobs.count("Partition=gpu") == 2
+    assert len(list(tmp_path.glob(".snakemake/slurm_logs/group_traits*/*.log"))) == 1

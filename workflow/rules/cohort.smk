@@ -45,7 +45,7 @@ rule simulate_cohort:
         "../../scripts/simulate_cohort.py"
 
 
-for role, sheet in plan.sheets_to_fetch.items():
+for role, sheet in sources.sheets_to_fetch.items():
 
     rule:
         """Download a public cohort's sample sheet."""
@@ -69,7 +69,7 @@ for role, sheet in plan.sheets_to_fetch.items():
             "../../scripts/fetch_sheet.py"
 
 
-for role, source in plan.sources_to_fetch.items():
+for role, source in sources.to_fetch.items():
 
     rule:
         """Download the regions and people asked for."""
@@ -100,8 +100,8 @@ for role, source in plan.sources_to_fetch.items():
 rule read_cohort:
     """Read the cohort's files, and count what is dropped."""
     input:
-        **plan.cohort.files,
-        companions=plan.cohort.companions,
+        **sources.cohort.files,
+        companions=sources.cohort.companions,
     output:
         store=directory(f"{RESULTS}/cohort/store"),
         summary=f"{RESULTS}/cohort/summary.tsv",
@@ -116,19 +116,19 @@ rule read_cohort:
     resources:
         mem_mb=memory(3000),
     params:
-        options=plan.cohort.options,
+        options=sources.cohort.options,
         code=fingerprint("read_cohort", "cohort"),
     script:
         "../../scripts/read_cohort.py"
 
 
-if plan.reference:
+if sources.reference:
 
     rule read_reference:
         """Read the public reference, at the cohort's sites and without its people."""
         input:
-            **plan.reference.files,
-            companions=plan.reference.companions,
+            **sources.reference.files,
+            companions=sources.reference.companions,
             cohort=rules.read_cohort.output.store,
         output:
             store=directory(REFERENCE),
@@ -142,7 +142,7 @@ if plan.reference:
         resources:
             mem_mb=memory(3000),
         params:
-            options=plan.reference.options,
+            options=sources.reference.options,
             outgroups=plan.config["uses"]["outgroups"],
             code=fingerprint("read_reference", "cohort"),
         script:

@@ -20,15 +20,17 @@ from hapsmith.figures.catalogue import FIGURES, NEURAL, STAGES, figures_for
 from hapsmith.pipeline.config import resolve_config
 from hapsmith.pipeline.layout import caption, fingerprint
 from hapsmith.pipeline.messages import errors_since, release_message
-from hapsmith.pipeline.plan import OPTIONAL_STAGES, Plan, any_of, files_in
+from hapsmith.pipeline.plan import OPTIONAL_STAGES, Plan, any_of
+from hapsmith.pipeline.sources import files_in
 from hapsmith.risk import NETWORK
 
 try:
     plan = Plan(resolve_config(config))
-    plan.refuse_absent_files()
+    plan.sources.refuse_absent_files()
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
+sources = plan.sources
 STARTED = time.time()
 HALF_THE_CORES = max(1, workflow.cores // 2)
 RESULTS = plan.results
@@ -69,8 +71,8 @@ def options_of(wildcards):
 
 
 def forest_parts(wildcards):
-    in_parts = kind_of(wildcards) == "forest" and plan.forest_jobs > 1
-    parts = ["outline", *range(plan.forest_jobs)] if in_parts else []
+    in_parts = kind_of(wildcards) == "forest" and sources.forest_jobs > 1
+    parts = ["outline", *range(sources.forest_jobs)] if in_parts else []
     return [f"{RESULTS}/chunks/{wildcards.model}/{part}" for part in parts]
 
 
@@ -97,14 +99,14 @@ def traits_of(wildcards):
 
 
 def learned_trait(wildcards):
-    return plan.phenotypes if options_of(wildcards).get("trait") else {}
+    return sources.phenotypes if options_of(wildcards).get("trait") else {}
 
 
 def phenotypes_to_attack(wildcards):
     """Controls are never released, and another tool's donors need not be the training people."""
     if not plan.traits or wildcards.model in (plan.open_forest, plan.copy, *plan.external):
         return {}
-    return {**plan.phenotypes, "drawn": GENOMES["phenotypes"].format(**wildcards)}
+    return {**sources.phenotypes, "drawn": GENOMES["phenotypes"].format(**wildcards)}
 
 
 def model_names(wildcards):

@@ -33,7 +33,7 @@ PAGE_TABLES = {
 rule record_provenance:
     """Record the config, versions and input checksums."""
     input:
-        files=plan.input_files(),
+        files=sources.input_files(),
     output:
         record=f"{RESULTS}/provenance.json",
     log:

@@ -1,7 +1,7 @@
 rule check_inputs:
     """Find mistakes in what later jobs read, before any training."""
     input:
-        **plan.phenotypes,
+        **sources.phenotypes,
         **files_in(plan.config["uses"], ("array_sites",)),
         **files_in(plan.config["release"], ("public_sites",)),
         train=SETS["train"],
@@ -9,7 +9,7 @@ rule check_inputs:
         lists=plan.training_lists,
         others=[
             *collect(GENOMES["store"], model=plan.external),
-            *([REFERENCE] if plan.reference else []),
+            *([REFERENCE] if sources.reference else []),
         ],
     output:
         checked=f"{RESULTS}/cohort/inputs.checked",
@@ -74,7 +74,7 @@ use rule outline_forest as fit_forest_chunks with:
     threads: HALF_THE_CORES
     params:
         options=options_of,
-        jobs=plan.forest_jobs,
+        jobs=sources.forest_jobs,
         code=fingerprint("fit_forest_part", "generators"),
 
 

@@ -32,7 +32,7 @@ rule prepare_risk:
 rule associate_trait:
     """Test each site for association with a trait."""
     input:
-        **plan.phenotypes,
+        **sources.phenotypes,
         fitted=rules.prepare_risk.output.fitted,
         split=rules.split_cohort.output.split,
     output:
@@ -53,7 +53,7 @@ rule associate_trait:
         mem_mb=memory(3000),
     params:
         covariates=RISK["covariates"],
-        genome_build=plan.genome_build,
+        genome_build=sources.genome_build,
         code=fingerprint("associate_trait", "risk"),
     script:
         "../../scripts/associate_trait.py"
@@ -62,7 +62,7 @@ rule associate_trait:
 rule fit_risk:
     """Fit a score, and measure it in the test people."""
     input:
-        **plan.phenotypes,
+        **sources.phenotypes,
         fitted=rules.prepare_risk.output.fitted,
         test=rules.prepare_risk.output.test,
         seed=SEED,
@@ -85,7 +85,7 @@ rule fit_risk:
     params:
         covariates=RISK["covariates"],
         device=RISK["device"],
-        genome_build=plan.genome_build,
+        genome_build=sources.genome_build,
         code=fingerprint("fit_risk", "risk"),
     script:
         "../../scripts/fit_risk.py"
@@ -123,7 +123,7 @@ use rule collect_metrics as collect_accuracy with:
 rule score_cohort:
     """Apply the scores to another cohort."""
     input:
-        **plan.scored_cohort,
+        **sources.scored_cohort,
         scoring_files=collect(
             f"{RESULTS}/risk/{{trait}}/{{method}}.txt.gz", trait=plan.traits, method=SCORED
         ),

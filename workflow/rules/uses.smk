@@ -10,7 +10,7 @@ APPLICATION_INPUTS = {
 rule draw_phenotypes:
     """Give artificial people phenotypes, from a score fitted to the training people."""
     input:
-        **plan.phenotypes,
+        **sources.phenotypes,
         artificial=GENOMES["store"],
         train=SETS["train"],
         seed=SEED,
@@ -38,7 +38,7 @@ rule draw_phenotypes:
 rule compare_associations:
     """Compare the GWAS and a risk score on artificial and real people."""
     input:
-        **plan.phenotypes,
+        **sources.phenotypes,
         **SETS,
         artificial=GENOMES["store"],
         drawn=GENOMES["phenotypes"],
@@ -101,6 +101,6 @@ use rule use_real_people as use_genomes with:
 
 
 USE_TABLES = [
-    *collect(rules.use_genomes.output.tables, model=plan.applied if plan.reference else []),
+    *collect(rules.use_genomes.output.tables, model=plan.applied if sources.reference else []),
     *collect(rules.compare_associations.output.tables, model=plan.applied if plan.traits else []),
 ]

@@ -43,6 +43,11 @@ properties:
       phenotypes:
         description: The path of a table of traits and covariates.
         type: [string, "null"]
+      min_maf:
+        description: The lowest minor allele frequency to keep, before any thinning.
+        type: [number, "null"]
+        minimum: 0
+        maximum: 0.5
       genome_build:
         description: The build to name in scoring files, such as GRCh38.
         type: [string, "null"]

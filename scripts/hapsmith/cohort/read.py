@@ -32,6 +32,7 @@ def read_cohort(
     region: str | Sequence[str] | None = None,
     sites: PathLike | int | None = None,
     genetic_map: PathLike | None = None,
+    min_maf: float | None = None,
     role: str = "cohort",
 ) -> tuple[Cohort, pd.DataFrame]:
     """The cohort and its summary (item, count). The arguments are the config's `cohort` keys."""
@@ -60,6 +61,11 @@ def read_cohort(
     for wanted in site_filter.regions:
         if wanted.chromosome not in found:
             raise InputError(f"{genotypes} has no usable SNP in the region {wanted}.")
+    if min_maf:
+        common = np.abs(cohort.frequencies() - 0.5) <= 0.5 - min_maf + 1e-12
+        if not common.any():
+            raise InputError(f"{genotypes} has no SNP as common as {role}.min_maf, {min_maf}.")
+        site_filter.dropped["too rare"], cohort = int((~common).sum()), cohort.take_sites(common)
     site_filter.dropped["missing calls"] = int((~cohort.is_complete()).sum())
     if isinstance(sites, int):
         cohort = _thin(cohort, sites, site_filter.dropped)
