@@ -15,7 +15,6 @@ dependencies:
   - pytorch >=2.9
   - pyyaml >=6
   - requests >=2.32
-  - scikit-allel >=1.3.13
   - scikit-learn >=1.7
   - scipy >=1.16
   - seaborn-base >=0.13
@@ -27,3 +26,4 @@ dependencies:
       - cyvcf2>=0.35
       - pgenlib>=0.93
       - pysam>=0.24
+      - scikit-allel>=1.3.13
