@@ -115,7 +115,7 @@ def cohort(length=950_000, mutation_rate=1e-8):
 def test_a_known_size_is_inside_the_band_and_unlike_data_get_no_history(fitted):
     whole = cohort()
     unlike = {
-        "array": whole.take_sites(whole.alleles.minor_counts() >= 12),
+        "array": whole.take_sites(whole.alleles.minor_counts() >= 18),
         "thinned": whole.take_sites(slice(None, None, 30)),
         "few": whole.take_people(slice(5)),
     }

@@ -121,10 +121,10 @@ def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path):
     )
     profile = f"--profile={ROOT}/config/profiles/slurm"
     targets = "sample", "results/smoke/risk/accuracy.tsv"
-    run(tmp_path, SMOKE, *targets, profile, *quick.split(), command=command, cores=4)
+    terminal = run(tmp_path, SMOKE, *targets, profile, *quick.split(), command=command, cores=4)
     for model in ("forest", "rbm", "gan"):
         name = f"genomes/{model}.vcf.gz"
         assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)
     jobs = (tmp_path / "slurm/jobs.log").read_text()
     assert jobs.count("Partition=gpu") == 2
-    assert len(list(tmp_path.glob(".snakemake/slurm_logs/group_traits*/*.log"))) == 1
+    assert terminal.count("Group job traits") == 1
