@@ -11,7 +11,8 @@ from hapsmith.pipeline.layout import ROOT
 def _profile(name: str) -> str:
     """A shipped profile can be given by its name alone."""
     shipped = ROOT / "config" / "profiles" / name
-    return str(shipped) if shipped.is_dir() and not Path(name).exists() else name
+    own = any(Path(name, file).exists() for file in ("config.yaml", "profile.yaml"))
+    return str(shipped) if shipped.is_dir() and not own else name
 
 
 def main() -> None:
