@@ -127,3 +127,8 @@ def artificial_cohort(sites: pd.DataFrame, alleles: BitMatrix) -> Cohort:
 def broad_groups(people: pd.DataFrame) -> "pd.Series[str]":
     """Each person's super-population, or population where there is none."""
     return people["super_population"].where(people["super_population"] != "", people["population"])
+
+
+def rsids(sites: pd.DataFrame) -> "pd.Series[str]":
+    """Each site's ID if it is dbSNP's, and otherwise NaN."""
+    return sites["id"].where(sites["id"].str.fullmatch(r"rs\d+"))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hapsmith.arrays import Flags
 from hapsmith.cohort.align import match_sites
-from hapsmith.cohort.cohort import Cohort, artificial_cohort
+from hapsmith.cohort.cohort import Cohort, artificial_cohort, rsids
 from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.generators.site_list import draw_site_list
 
@@ -34,7 +34,7 @@ def publishable(
         safe[match_sites(genomes.sites, public_sites)[0]] = True
     kept = genomes.take_sites(safe)
     # A site's ID is free text from the user's file, so only dbSNP's are passed on.
-    plain = kept.sites["id"].where(kept.sites["id"].str.fullmatch(r"rs\d+"), ".")
+    plain = rsids(kept.sites).fillna(".")
     renamed = artificial_cohort(kept.sites.assign(id=plain), kept.alleles)
     labels = public_labels(genomes.people, donors.people)
     return replace(renamed, people=renamed.people.assign(population=labels))

@@ -11,6 +11,8 @@ from scipy import special, stats
 
 from hapsmith import __version__
 from hapsmith.arrays import Floats
+from hapsmith.cohort.cohort import rsids
+from hapsmith.cohort.regions import chromosome_key
 from hapsmith.risk.problem import Problem
 from hapsmith.risk.regression import logistic
 
@@ -78,7 +80,7 @@ def summary_statistics(sites: pd.DataFrame, problem: Problem) -> pd.DataFrame:
             "standard_error": study["standard_error"],
             "effect_allele_frequency": problem.genotypes.products(problem.included) / (2 * people),
             "p_value": study["neg_log_10_p_value"].map(_p_value_text, na_action="ignore"),
-            "rsid": sites["id"].where(sites["id"].str.fullmatch(r"rs\d+")),
+            "rsid": rsids(sites),
             "n": people,
         }
     )
@@ -106,7 +108,7 @@ def write_study(study: pd.DataFrame, path: Path, trait: str, genome_build: str) 
 
 
 def _chromosome_number(name: str) -> str:
-    key = name.upper().removeprefix("CHR")
+    key = chromosome_key(name)
     return {"X": "23", "Y": "24", "MT": "25", "M": "25"}.get(key, key)
 
 

@@ -35,7 +35,8 @@ def write_scoring_file(
 ) -> None:
     table = pd.DataFrame(
         {
-            "rsID": sites["id"].where(sites["id"].str.fullmatch(r"rs\d+"), ""),
+            # An empty first column shifts the others for tools that split on white space.
+            "rsID": sites["id"].map(as_text),
             "chr_name": sites["chrom"].map(chromosome_key),
             "chr_position": sites["pos"],
             "effect_allele": sites["alt"],
@@ -44,8 +45,6 @@ def write_scoring_file(
             "allelefrequency_effect": model.means_ / 2,
         }
     )
-    # An empty first column shifts the others for tools that split on white space.
-    table["rsID"] = table["rsID"].mask(table["rsID"] == "", sites["id"].map(as_text))
     if model.inclusion_ is not None:
         table["variant_description"] = [f"inclusion={chance:.3g}" for chance in model.inclusion_]
     table = table[model.coef_ != 0]

@@ -16,7 +16,7 @@ from hapsmith.uses.setting import at_shared_sites, bootstrapped, correlation, so
 
 SCANS = ("pbs", "xpehh")
 MOST_PEOPLE, MOST_EHH_SITES, PLOTTED_SITES = 300, 20_000, 10_000
-TOP_SHARE, TOP_SITES = 0.01, 10
+TOP_SHARE = 0.01
 HIGHEST_FST = 0.99999
 
 
