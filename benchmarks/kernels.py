@@ -14,8 +14,9 @@ import numba
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hapsmith.bits import nearest_distances, r_squared
+from hapsmith.bits import r_squared
 from hapsmith.cohort.read import read_cohort
+from hapsmith.nearest import nearest
 
 WINDOW = 1000
 
@@ -52,6 +53,6 @@ if __name__ == "__main__":
     left, right = (rows.unpack().astype(np.float32) for rows in (ours, others))
     report(
         "nearest of 2,504 haplotypes, for 2,504",
-        lambda: nearest_distances(ours, others),
+        lambda: nearest(ours, others),
         lambda: (right.sum(axis=1) - 2 * left @ right.T).min(axis=1),
     )

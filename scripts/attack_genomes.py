@@ -10,7 +10,7 @@ from hapsmith.cohort.sheets import read_people_list, read_snp_list
 from hapsmith.cohort.split import SETS
 from hapsmith.generators.forest.model import Forest
 from hapsmith.pipeline.job import running
-from hapsmith.privacy.audit import FIRST_STRETCH, Roles, audit_privacy
+from hapsmith.privacy.audit import Roles, audit_privacy
 from hapsmith.privacy.publishable import publishable
 from hapsmith.tables import read_table
 from hapsmith.uses.traits import Traits
@@ -28,8 +28,10 @@ with running(snakemake) as job:
     genomes = Cohort.load(job.input["artificial"])
     forest = Forest.load(job.input["open_forest"])
     if job.params["control"]:
-        # An attack that catches a control on part of the sites would catch it on all.
-        genomes, roles = genomes.take_sites(FIRST_STRETCH), roles.at_sites(FIRST_STRETCH)
+        genomes, roles = (
+            genomes.take_sites(roles.control_sites),
+            roles.at_sites(roles.control_sites),
+        )
     else:
         public = read_snp_list(job.input["public_sites"]) if "public_sites" in job.input else None
         rng, own_list = np.random.default_rng(job.seed("sites")), job.params["kind"] == "forest"

@@ -18,6 +18,8 @@ def test_packed_operations_match_numpy(rows, columns, seed):
         assert (packed.transpose().unpack() == values.T).all()
         assert (packed.take_columns(chosen).unpack() == values[:, chosen]).all()
     assert (packed.within(chosen).row_sums() == values[:, np.unique(chosen)].sum(axis=1)).all()
+    weights = rng.normal(size=(columns, 3))
+    assert np.allclose(packed.times(weights), values @ weights)
     distances = (values[:, None] != values[None]).sum(axis=2)
     assert (bits.hamming_distances(packed.words, packed.words) == distances).all()
     varying = np.ptp(values, axis=1)[pairs].all(axis=0)

@@ -14,7 +14,7 @@ from hapsmith.arrays import Alleles, Array, Flags, Floats, Integers, Selection, 
 WORD = 64
 COMMON = 0.05
 CELLS_PER_CHUNK = 1 << 24
-TILE_ROWS = 16
+TILE_ROWS, BAND_WORDS = 16, 8
 
 Pairs = tuple[Integers, Integers]
 Task = TypeVar("Task")
@@ -22,11 +22,12 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(*, parallel: bool = False, fastmath: bool = False) -> Callable[[Function], Function]:
+def kernel(
+    *, parallel: bool = False, fastmath: bool = False, inline: bool = False
+) -> Callable[[Function], Function]:
     """`numba.njit`, cached on disk, in a form that keeps the function's type."""
-    compile_ = numba.njit(
-        cache=True, nogil=True, parallel=parallel, fastmath=fastmath, error_model="numpy"
-    )
+    options = {"parallel": parallel, "fastmath": fastmath, "forceinline": inline}
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
     return cast("Callable[[Function], Function]", compile_)
 
 
@@ -107,6 +108,10 @@ class BitMatrix:
         """Each row's ones in these columns."""
         return _count_masked(self.words, self.mask(columns))
 
+    def times(self, values: Floats) -> Floats:
+        """The product with a matrix that has a row for each of these columns."""
+        return _sum_chosen(self.words, np.ascontiguousarray(values, float))
+
     def minor_counts(self) -> Integers:
         """Each row's ones or zeros, whichever are fewer."""
         ones = self.row_sums()
@@ -180,6 +185,22 @@ def _count_masked(rows: Words, mask: Words) -> Integers:
     return counts
 
 
+@kernel()
+def _sum_chosen(rows: Words, values: Floats) -> Floats:
+    sums = np.zeros((len(rows), values.shape[1]))
+    # A band of `values` stays in the cache while every row meets it.
+    for band in range(0, rows.shape[1], BAND_WORDS):
+        for row in range(len(rows)):
+            for word in range(band, min(band + BAND_WORDS, rows.shape[1])):
+                ones = rows[row, word]
+                while ones:
+                    chosen = np.uint64(word * WORD + lowest_bit(ones))
+                    for column in range(values.shape[1]):
+                        sums[row, column] += values[chosen, column]
+                    ones &= ones - np.uint64(1)
+    return sums
+
+
 @kernel(parallel=True)
 def hamming_distances(first: Words, second: Words) -> Integers:
     """The distance from each row of `first` to each row of `second`."""
@@ -193,18 +214,6 @@ def hamming_distances(first: Words, second: Words) -> Integers:
                     differences += popcount(row[word] ^ other[word])
                 distances[i, j] = differences
     return distances
-
-
-def nearest_distances(rows: BitMatrix, others: BitMatrix) -> Integers:
-    """The distance from each row to the nearest of `others`."""
-    parts = (rows[part].words for part in chunks(rows.rows, others.rows))
-    return np.concatenate([hamming_distances(part, others.words).min(axis=1) for part in parts])
-
-
-def nearest_rows(rows: BitMatrix, others: BitMatrix) -> Integers:
-    """Which of `others` is the nearest to each row."""
-    parts = (rows[part].words for part in chunks(rows.rows, others.rows))
-    return np.concatenate([hamming_distances(part, others.words).argmin(axis=1) for part in parts])
 
 
 def r_squared(alleles: BitMatrix, pairs: Pairs, chosen: Integers | None = None) -> Floats:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from hapsmith.arrays import Floats, Integers, evenly_spaced
-from hapsmith.bits import BitMatrix, chunks
+from hapsmith.bits import BitMatrix
 
 MAX_SITES = 20_000
 OVERSAMPLING = 10
@@ -23,7 +23,7 @@ class Components:
 
     @classmethod
     def fit(cls, alleles: BitMatrix, count: int, rng: np.random.Generator) -> Self:
-        """Randomised subspace iteration over `alleles` (sites x haplotypes), a chunk at a time."""
+        """Randomised subspace iteration over `alleles` (sites x haplotypes)."""
         frequencies = alleles.row_sums() / alleles.columns
         polymorphic = np.flatnonzero((frequencies > 0) & (frequencies < 1))
         sites = polymorphic[evenly_spaced(len(polymorphic), MAX_SITES)]
@@ -69,16 +69,8 @@ def shared_axes(scores: Floats) -> tuple[Floats, Floats]:
 
 
 def _loadings(alleles: BitMatrix, frequencies: Floats, scores: Floats) -> Floats:
-    parts = chunks(alleles.rows, alleles.columns)
-    return np.concatenate([_centred(alleles, frequencies, rows) @ scores for rows in parts])
-
-
-def _centred(alleles: BitMatrix, frequencies: Floats, rows: slice) -> Floats:
-    return alleles[rows].unpack() - frequencies[rows, None]
+    return alleles.times(scores) - np.outer(frequencies, scores.sum(axis=0))
 
 
 def _scores(alleles: BitMatrix, frequencies: Floats, axes: Floats) -> Floats:
-    scores = np.zeros((alleles.columns, axes.shape[1]))
-    for rows in chunks(alleles.rows, alleles.columns):
-        scores += _centred(alleles, frequencies, rows).T @ axes[rows]
-    return scores
+    return alleles.transpose().times(axes) - frequencies @ axes

@@ -10,7 +10,8 @@ from hapsmith.cohort.kinship import (
     kinships,
     related_pairs,
 )
-from hapsmith.privacy import haplotype_attacks, roc
+from hapsmith.privacy import roc
+from hapsmith.privacy.matches import longest_matches
 from hapsmith.privacy.membership import combine, standardise
 from making import cohort_of, structured_alleles
 
@@ -62,12 +63,17 @@ def test_standardising_uncovers_a_leak_that_ancestry_hides_and_combining_adds_ev
     )
 
 
-def test_longest_matches_match_a_plain_search():
-    rng = np.random.default_rng(0)
-    targets, others = rng.integers(0, 2, (2, 40, 5), dtype=np.uint32)
-    equal = ["".join(map(str, 1 * (t == o))) for t in targets.T for o in others.T]
-    expected = np.reshape([max(map(len, text.split("0"))) for text in equal], (5, 5)).max(axis=1)
-    assert haplotype_attacks._longest_matches(targets, others)[:, 0].tolist() == expected.tolist()
+@pytest.mark.parametrize("sites", [20, 700, 2500])
+def test_longest_matches_match_a_plain_search(sites):
+    rng = np.random.default_rng(sites)
+    alleles = (rng.random((sites, 1)) < 0.5) ^ (rng.random((sites, 75)) < 0.01)
+    pieces = np.pad(alleles, ((0, -sites % 32), (0, 0))).reshape(-1, 32, 75)
+    runs, longest = np.zeros((5, 70), int), []
+    for piece in pieces:
+        runs = (runs + 1) * (piece[:, 70:, None] == piece[:, None, :70]).all(axis=0)
+        longest.append(runs.max(axis=1))
+    expected = np.maximum.reduceat(longest, range(0, len(pieces), 64)).T
+    assert np.array_equal(longest_matches(BitMatrix.pack(alleles).words, 70, 5), expected)
 
 
 def test_kinship_is_kings_formula():

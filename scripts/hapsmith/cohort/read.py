@@ -17,7 +17,7 @@ from hapsmith.cohort.plink import read_plink
 from hapsmith.cohort.records import ChoosePeople, SiteFilter
 from hapsmith.cohort.regions import chromosome_key, parse_regions
 from hapsmith.cohort.sheets import as_in_cohort, join_families, read_sheet, read_site_list
-from hapsmith.cohort.vcf import read_vcf
+from hapsmith.cohort.vcf_reader import read_vcf
 from hapsmith.errors import InputError
 
 PathLike = str | Path

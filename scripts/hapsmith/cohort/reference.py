@@ -5,11 +5,12 @@ import logging
 import numpy as np
 
 from hapsmith.arrays import Flags, evenly_spaced
-from hapsmith.bits import hamming_distances, nearest_rows
+from hapsmith.bits import hamming_distances
 from hapsmith.cohort.align import align_or_refuse, match_sites
 from hapsmith.cohort.cohort import MISSING, Cohort
 from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.errors import InputError
+from hapsmith.nearest import nearest
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +41,8 @@ def _same_genotypes(panel: Cohort, cohort: Cohort) -> Flags:
     rows = common[evenly_spaced(len(common), COMPARED_SITES)]
     theirs = dosage_planes(panel.alleles[rows])
     own_rows = match_sites(panel.sites.iloc[rows], cohort.sites)[1]
-    nearest = cohort.genotypes(
-        own_rows, nearest_rows(theirs, dosage_planes(cohort.alleles[own_rows]))
-    )
-    differences = (np.abs(nearest - panel.genotypes(rows)) * (nearest != MISSING)).sum(axis=1)
+    closest = nearest(theirs, dosage_planes(cohort.alleles[own_rows])).rows
+    ours = cohort.genotypes(own_rows, closest)
+    differences = (np.abs(ours - panel.genotypes(rows)) * (ours != MISSING)).sum(axis=1)
     some = theirs[evenly_spaced(theirs.rows, TYPICAL_PEOPLE)].words
     return differences < SAME_PERSON * np.median(hamming_distances(some, some))

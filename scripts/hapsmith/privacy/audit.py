@@ -18,7 +18,7 @@ from hapsmith.privacy.usefulness import usefulness
 from hapsmith.uses.traits import Traits
 
 MAX_TARGETS = 5000
-FIRST_STRETCH = slice(50_000)
+CONTROL_SITES, CONTROL_ALLELES = 50_000, 10**9
 FEWEST_TO_ATTACK = 2
 
 
@@ -31,6 +31,11 @@ class Roles:
     others: Cohort
     doubt: str = ""
     """Why no attack on these people could clear the model."""
+
+    @property
+    def control_sites(self) -> slice:
+        """An attack that catches a control on part of the sites would catch it on all."""
+        return slice(min(CONTROL_SITES, CONTROL_ALLELES // self.members.alleles.columns))
 
     def at_sites(self, sites: slice) -> Self:
         members, panel, others = (

@@ -4,24 +4,24 @@ import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
-from hapsmith.arrays import Flags
-from hapsmith.bits import BitMatrix, nearest_distances
+from hapsmith.arrays import Flags, evenly_spaced
+from hapsmith.bits import BitMatrix
 from hapsmith.cohort.kinship import dosage_planes, kinship_sites, related_pairs, relative_threshold
+from hapsmith.nearest import NearestSearch
 
 # A near copy lies within this share of a held-out person's usual distance from the nearest donor.
-NEAR = 0.5
+NEAR, TYPICAL_ROWS = 0.5, 2500
 
 
 def count_copies(release: BitMatrix, donors: BitMatrix, held_out: BitMatrix) -> pd.DataFrame:
     """Each kind of likeness among artificial and held-out people, and the chance of that excess."""
     found: dict[str, tuple[Flags, Flags]] = {}
     for unit, as_rows in (("people", dosage_planes), ("haplotypes", BitMatrix.transpose)):
-        originals = as_rows(donors)
-        ours, real = (
-            nearest_distances(as_rows(alleles), originals) for alleles in (release, held_out)
-        )
+        search, strangers = NearestSearch(as_rows(donors)), as_rows(held_out)
+        typical = strangers[evenly_spaced(strangers.rows, TYPICAL_ROWS)]
+        near = NEAR * float(np.median(search.find(typical).distances))
+        ours, real = (search.find(rows, near).distances for rows in (as_rows(release), strangers))
         found[f"exact copies of {unit}"] = ours == 0, real == 0
-        near = NEAR * np.median(real)
         found[f"near copies of {unit}"] = ours <= near, real <= near
     sites = kinship_sites(donors)
     originals = dosage_planes(donors[sites])

@@ -1,34 +1,39 @@
 """Membership attacks on haplotypes. Each sets what it finds in the release against the panel."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from hapsmith.arrays import Floats, Integers
-from hapsmith.bits import BitMatrix, kernel, nearest_distances, prange
+from hapsmith.bits import BitMatrix
 from hapsmith.cohort.kinship import dosage_planes
+from hapsmith.nearest import nearest
+from hapsmith.privacy.matches import longest_matches
 from hapsmith.privacy.scene import Scene, per_person
 
-PIECES_PER_CHUNK = 64
 WINDOW_DOUBLINGS, COUNTED_AT_ONCE = 5, 1 << 14
 
 
 def nearest_neighbour(scene: Scene) -> Floats:
     """The distance to the nearest person, and to the nearest haplotypes."""
-    people = [dosage_planes(alleles) for alleles in scene.shared]
-    haplotypes = [alleles.transpose() for alleles in scene.shared]
+    release, panel, targets = scene.shared
 
-    def closeness(release: BitMatrix, panel: BitMatrix, targets: BitMatrix) -> Floats:
-        ours, theirs = (nearest_distances(targets, others) for others in (release, panel))
+    def closeness(as_rows: Callable[[BitMatrix], BitMatrix]) -> Floats:
+        asked = as_rows(targets)
+        ours, theirs = (nearest(asked, as_rows(others)).distances for others in (release, panel))
         return np.log((theirs + 1) / (ours + 1))
 
-    return closeness(*people) + per_person(closeness(*haplotypes)) / 2
+    return closeness(dosage_planes) + per_person(closeness(BitMatrix.transpose)) / 2
 
 
 def shared_segments(scene: Scene) -> Floats:
     """The longest exact match that ends in each chunk of 2,048 sites, summed over chunks."""
-    release, panel, targets = (_pieces(alleles, np.uint32) for alleles in scene.shared)
-    ours, theirs = (_longest_matches(targets, others) for others in (release, panel))
+    release, panel, targets = scene.shared
+    ours, theirs = (
+        longest_matches(others.beside(targets).words, others.columns, targets.columns)
+        for others in (release, panel)
+    )
     return per_person(np.log((ours + 1) / (theirs + 1)).sum(axis=1))
 
 
@@ -40,7 +45,7 @@ def haplotype_counts(scene: Scene) -> Floats:
 
 
 def _count_haplotypes(release: BitMatrix, panel: BitMatrix, targets: BitMatrix) -> Floats:
-    pieces = [_pieces(alleles, np.uint16) for alleles in (release, panel, targets)]
+    pieces = [_pieces(alleles) for alleles in (release, panel, targets)]
     windows = np.hstack(pieces).astype(np.int64)
     borders = [release.columns, release.columns + panel.columns]
     scores = np.zeros(windows.shape[1] - borders[1])
@@ -70,22 +75,6 @@ def density_ratio(scene: Scene) -> Floats:
     return per_person(ours - theirs)
 
 
-def _pieces(alleles: BitMatrix, width: type[np.unsignedinteger]) -> Integers:
-    """Pieces x haplotypes: each run of 16 or 32 sites as one number."""
-    pieces = alleles.transpose().words.view(width)
-    return np.ascontiguousarray(pieces[:, : -(-alleles.rows // np.iinfo(width).bits)].T)
-
-
-@kernel(parallel=True)
-def _longest_matches(targets: Integers, others: Integers) -> Integers:
-    longest = np.zeros((targets.shape[1], -(-len(targets) // PIECES_PER_CHUNK)), np.int32)
-    for target in prange(targets.shape[1]):
-        runs = np.zeros(others.shape[1], np.int32)
-        for piece in range(len(targets)):
-            own, theirs, best = targets[piece, target], others[piece], np.int32(0)
-            for other in range(len(runs)):
-                runs[other] = runs[other] + 1 if theirs[other] == own else 0
-                best = max(best, runs[other])
-            chunk = piece // PIECES_PER_CHUNK
-            longest[target, chunk] = max(longest[target, chunk], best)
-    return longest
+def _pieces(alleles: BitMatrix) -> Integers:
+    """Pieces x haplotypes: each run of 16 sites as one number."""
+    return alleles.transpose().words.view(np.uint16)[:, : -(-alleles.rows // 16)].T

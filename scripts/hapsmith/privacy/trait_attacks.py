@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.arrays import Floats
-from hapsmith.bits import nearest_rows
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.kinship import dosage_planes
+from hapsmith.nearest import nearest
 from hapsmith.privacy.scene import Scene
 from hapsmith.risk.baselines import HERITABILITIES, ridge_path
 from hapsmith.risk.dataset import genotypes_of
@@ -40,7 +40,7 @@ def attack_traits(scene: Scene, known: KnownTraits) -> dict[str, dict[str, Float
         for alleles in scene.shared
     )
     ours, theirs = problems_of(release, known.release, None), problems_of(panel, known.panel, None)
-    nearest = nearest_rows(dosage_planes(scene.shared[2]), dosage_planes(scene.shared[0]))
+    closest = nearest(dosage_planes(scene.shared[2]), dosage_planes(scene.shared[0])).rows
     for name, problem in ours.items():
         truth = _standard(known.targets[name].to_numpy(float))
         fits = [_solutions(found[name], rng) for found in (ours, theirs) if name in found]
@@ -54,7 +54,7 @@ def attack_traits(scene: Scene, known: KnownTraits) -> dict[str, dict[str, Float
             ]
             gain = left[0] * left[1] - (left[0] @ left[1]) / (left[0] @ left[0] or 1) * left[0] ** 2
             scores.append(_standard(gain) * known.targets[name].notna().to_numpy())
-        gaps = np.abs(known.targets[name].to_numpy(float) - problem.trait[nearest])
+        gaps = np.abs(known.targets[name].to_numpy(float) - problem.trait[closest])
         attacks[name] = dict(zip(TRAIT_ATTACKS, [*scores, -_standard(gaps)], strict=True))
     return attacks
 

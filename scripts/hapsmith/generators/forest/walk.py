@@ -15,8 +15,8 @@ MAX_LOG_ODDS = 8.0
 LEAST_RIDGE, MOST_RIDGE = 0.5, 120.0
 INTERCEPT_RIDGE = 0.1
 NEWTON_STEPS, LONGEST_STEP, TOLERANCE = 8, 1.5, 0.05
-# A product of this many terms, each within exp(MAX_LOG_ODDS) of 1, fits in a float64.
-TERMS_PER_LOG = 64
+# Logarithms are slow, so terms are multiplied until their product might outgrow a float64.
+LARGEST_PRODUCT = 1e250
 
 ONE = np.float32(1)
 
@@ -92,24 +92,23 @@ def log_likelihoods(trees: Trees, features: Floats, effects: Floats, alleles: Wo
     """Haplotypes (with the padding of the last word) x classes."""
     members, chances = _workspace(trees, alleles.shape[1])
     totals = np.zeros((len(chances), len(features)))
-    products = np.ones_like(totals)
+    products, ceilings = np.ones_like(totals), np.ones(len(chances))
     for site in range(len(alleles)):
         _predict(trees, site, alleles, members, chances)
         factors = _odds_factors(features, effects[site])
-        inverses = 1 / factors
+        scales = np.stack((factors, 1 / factors))
+        widest = scales.max()
         for haplotype in range(len(chances)):
             one = alleles[site, haplotype // WORD] >> np.uint64(haplotype % WORD) & np.uint64(1)
             chance = np.float64(chances[haplotype])
             # The chance of the allele seen is 1 / (1 + the odds against it).
-            against, scales = (
-                ((1 - chance) / chance, inverses) if one else (chance / (1 - chance), factors)
-            )
-            product = products[haplotype]
-            for group in range(len(product)):
-                product[group] *= 1 + against * scales[group]
-            if against > 1 or site % TERMS_PER_LOG == 0:
-                totals[haplotype] -= np.log(product)
-                product[:] = 1
+            against = (1 - chance) / chance if one else chance / (1 - chance)
+            for group in range(len(factors)):
+                products[haplotype, group] *= 1 + against * scales[one, group]
+            ceilings[haplotype] *= 1 + against * widest
+            if ceilings[haplotype] > LARGEST_PRODUCT:
+                totals[haplotype] -= np.log(products[haplotype])
+                products[haplotype], ceilings[haplotype] = 1, 1
     return totals - np.log(products)
 
 
