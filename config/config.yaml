@@ -31,7 +31,7 @@ split:
   test: 0.2
 artificial_people: null
 formats: []
-forest_jobs: null
+chunk_jobs: null
 release:
   public_sites: null
 models: [forest, rbm, gan]

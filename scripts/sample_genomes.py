@@ -13,7 +13,7 @@ with running(snakemake) as job:
     train = Cohort.load(job.input["train"])
     model = load_model(job.input["model"])
     genomes = draw_genomes(model, train, job.params["people"], job.seed("sample", job.model))
-    notes = [f"Artificial genomes from a model of kind {model.kind}."]
+    notes = [f"Artificial genomes from a model of kind {job.params['kind']}."]
     if model.reason_to_withhold:
         notes.append(f"Never publish these genomes: {model.reason_to_withhold}.")
     genomes.save(job.output["store"])

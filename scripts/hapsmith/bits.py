@@ -26,8 +26,14 @@ def kernel(
     *, parallel: bool = False, fastmath: bool = False, inline: bool = False
 ) -> Callable[[Function], Function]:
     """`numba.njit`, cached on disk, in a form that keeps the function's type."""
-    options = {"parallel": parallel, "fastmath": fastmath, "forceinline": inline}
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+    compile_ = numba.njit(
+        cache=True,
+        nogil=True,
+        parallel=parallel,
+        fastmath=fastmath,
+        forceinline=inline,
+        error_model="numpy",
+    )
     return cast("Callable[[Function], Function]", compile_)
 
 

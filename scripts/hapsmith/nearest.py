@@ -73,7 +73,7 @@ def _search(ours: Words, others: Words, leading: Words, shares: Floats, reach: i
                     totals[at] += popcount(theirs[at] ^ mine)
             for at, total in enumerate(totals):
                 if total <= limits[own, 0]:
-                    distance = _finish(ours, own, others, start + at, total, limits)
+                    distance = _finish(ours, own, others, start + at, int(total), limits)
                     if distance != NONE:
                         found[0, own], found[1, own] = start + at, distance
                         _set_limits(limits[own], shares, distance - 1)

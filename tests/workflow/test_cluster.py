@@ -14,6 +14,7 @@ from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import write_vcf
 from hapsmith.pipeline.layout import ROOT
 from hapsmith.storage import sha256
+from hapsmith.tables import read_table
 from making import cohort_of, structured_alleles
 from running import CLONE, run
 
@@ -22,12 +23,16 @@ pytestmark = pytest.mark.xdist_group("chunks")
 CHUNKED = {
     "name": "chunked",
     "simulation": {"people": 100, "length": 100_000},
-    "models": [{"kind": "forest", "min_count": 2, "chunk_sites": 200}],
-    "forest_jobs": 2,
+    "models": [
+        {"kind": "forest", "min_count": 2, "chunk_sites": 200},
+        {"kind": "rbm", "updates": 20, "checkpoints": 2, "chunk_sites": 200},
+    ],
+    "chunk_jobs": 2,
     "formats": ["pgen", "hapt"],
     "reference": None,
 }
 GENOMES = "results/chunked/genomes/forest.vcf.gz"
+CHAINED = GENOMES.replace("forest", "rbm")
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +40,18 @@ def local(tmp_path_factory):
     folder = tmp_path_factory.mktemp("local")
     terminal = run(
         folder,
-        CHUNKED | {"forest_jobs": 1},
+        CHUNKED | {"chunk_jobs": 1},
         GENOMES,
+        CHAINED,
+        "results/chunked/tables/rbm/rbm",
         *(GENOMES.replace("vcf.gz", s) for s in ("pgen", "hapt.gz")),
     )
     assert terminal.count("fitting the effects of ancestry") == 2
     return folder
+
+
+def test_a_chains_first_link_is_inspected(local):
+    assert len(read_table(local / "results/chunked/tables/rbm/rbm/rbm_starts.tsv")) == 3
 
 
 def test_every_format_holds_the_same_genomes(local):
@@ -67,8 +78,10 @@ def test_a_module_that_is_killed_midway_ends_with_the_same_genomes(local, tmp_pa
         os.killpg(process.pid, SIGKILL)
     assert not (tmp_path / GENOMES).exists()
     run(tmp_path, CHUNKED, "--unlock", command=command)
-    run(tmp_path, CHUNKED, GENOMES, "--rerun-incomplete", command=command)
-    assert sha256(tmp_path / GENOMES) == sha256(local / GENOMES)
+    terminal = run(tmp_path, CHUNKED, GENOMES, CHAINED, "--rerun-incomplete", command=command)
+    assert "train_chunks rbm 1] chunk 2 of 2" in terminal
+    for genomes in (GENOMES, CHAINED):
+        assert sha256(tmp_path / genomes) == sha256(local / genomes)
 
 
 def test_the_generic_profile_submits_with_resources(tmp_path, monkeypatch):

@@ -70,9 +70,9 @@ def options_of(wildcards):
     return plan.options(wildcards.model)
 
 
-def forest_parts(wildcards):
-    in_parts = kind_of(wildcards) == "forest" and sources.forest_jobs > 1
-    parts = ["outline", *range(sources.forest_jobs)] if in_parts else []
+def parts_of(wildcards):
+    in_parts = kind_of(wildcards) in ("forest", *NEURAL) and sources.chunk_jobs > 1
+    parts = ["outline", *range(sources.chunk_jobs)] if in_parts else []
     return [f"{RESULTS}/chunks/{wildcards.model}/{part}" for part in parts]
 
 
@@ -84,6 +84,10 @@ def fitting_threads(wildcards):
     if kind_of(wildcards) != "rbm":
         return 1
     return max(1, min(4, workflow.cores - len(plan.of_kind("gan"))))
+
+
+def chunk_threads(wildcards):
+    return min(fitting_threads(wildcards), HALF_THE_CORES)
 
 
 def people_of(wildcards):

@@ -31,51 +31,61 @@ rule check_inputs:
         "../../scripts/check_inputs.py"
 
 
-rule outline_forest:
-    """Choose a large forest's sites and ancestry classes, which all its chunks share."""
+rule outline_model:
+    """Work out what all the chunks of a long model share."""
     input:
         train=SETS["train"],
+        validation=SETS["validation"],
         seed=SEED,
         checked=ancient(rules.check_inputs.output.checked),
     output:
-        part=directory(f"{RESULTS}/chunks/{{model}}/outline"),
+        parts=directory(f"{RESULTS}/chunks/{{model}}/outline"),
     log:
-        log_of("outline_forest/{model}"),
+        log_of("outline_model/{model}"),
     benchmark:
-        benchmark_of("outline_forest/{model}")
+        benchmark_of("outline_model/{model}")
     wildcard_constraints:
-        model=any_of(plan.of_kind("forest")),
+        model=any_of(plan.trained),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
+        kind=kind_of,
         options=options_of,
-        code=fingerprint("fit_forest_part", "generators"),
+        code=fingerprint("fit_model_part", "generators"),
     script:
-        "../../scripts/fit_forest_part.py"
+        "../../scripts/fit_model_part.py"
 
 
-use rule outline_forest as fit_forest_chunks with:
+use rule outline_model as fit_chunks with:
     input:
         train=SETS["train"],
+        validation=SETS["validation"],
         seed=SEED,
-        outline=rules.outline_forest.output.part,
+        outline=rules.outline_model.output.parts,
     output:
-        part=directory(f"{RESULTS}/chunks/{{model}}/{{share}}"),
+        parts=directory(f"{RESULTS}/chunks/{{model}}/{{share}}"),
     log:
-        log_of("fit_forest_chunks/{model}/{share}"),
+        log_of("fit_chunks/{model}/{share}"),
     benchmark:
-        benchmark_of("fit_forest_chunks/{model}/{share}")
+        benchmark_of("fit_chunks/{model}/{share}")
     wildcard_constraints:
         model=any_of(plan.of_kind("forest")),
         share=r"\d+",
-    threads: HALF_THE_CORES
+    threads: chunk_threads
     params:
+        kind=kind_of,
         options=options_of,
-        jobs=sources.forest_jobs,
-        code=fingerprint("fit_forest_part", "generators"),
+        jobs=sources.chunk_jobs,
+        code=fingerprint("fit_model_part", "generators"),
+
+
+use rule fit_chunks as train_chunks with:
+    wildcard_constraints:
+        model=any_of(plan.of_kind(*NEURAL)),
+        share=r"\d+",
 
 
 rule fit_model:
@@ -85,7 +95,7 @@ rule fit_model:
         train=SETS["train"],
         validation=SETS["validation"],
         seed=SEED,
-        parts=forest_parts,
+        parts=parts_of,
         checked=ancient(rules.check_inputs.output.checked),
     output:
         model=directory(MODEL),
@@ -138,6 +148,7 @@ rule sample_genomes:
     resources:
         mem_mb=memory(3000),
     params:
+        kind=kind_of,
         people=people_of,
         code=fingerprint("sample_genomes", "generators", "cohort"),
     script:

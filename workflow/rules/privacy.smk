@@ -17,6 +17,8 @@ rule attack_genomes:
         benchmark_of("attack_genomes/{model}")
     wildcard_constraints:
         model=any_of(list(plan.models)),
+    # On a long cohort these are the longest jobs, and the others can run beside them.
+    priority: 1
     conda:
         ENVIRONMENT
     threads: HALF_THE_CORES

@@ -132,8 +132,8 @@ properties:
     maximum: 1000000
     minProperties: 1
     additionalProperties: {type: integer, minimum: 1, maximum: 1000000}
-  forest_jobs:
-    description: How many jobs share a forest's chunks.
+  chunk_jobs:
+    description: How many jobs share a model's chunks.
     type: [integer, "null"]
     minimum: 1
   formats:

@@ -15,4 +15,5 @@ default-resources:
 set-resources:
   train_network: &gpu
     gpu: 1
+  train_chunks: *gpu
   train_demography_network: *gpu

@@ -11,6 +11,7 @@ set-resources:
   train_network: &gpu
     slurm_partition: gpu
     gpu: 1
+  train_chunks: *gpu
   train_demography_network: *gpu
 groups:
   check_genomes: compare

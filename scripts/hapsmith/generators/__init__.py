@@ -18,7 +18,10 @@ KINDS = {
     "mosaic": "hapsmith.generators.controls:Mosaic",
     "copy": "hapsmith.generators.controls:Copy",
 }
-STAND_INS = {"left out": "hapsmith.generators.left_out:LeftOut"}
+STAND_INS = {
+    "chain": "hapsmith.generators.chain:Chain",
+    "left out": "hapsmith.generators.left_out:LeftOut",
+}
 
 
 def generator_class(kind: str) -> "type[Generator[Any]]":

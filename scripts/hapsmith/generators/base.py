@@ -1,8 +1,7 @@
 """What every generator takes, gives and stores."""
 
-import math
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -27,6 +26,10 @@ class TrainingData:
     populations: Array
     """A label for each training person, empty if unknown."""
 
+    def at_sites(self, sites: slice) -> Self:
+        by_site = "alleles", "validation", "chromosomes", "centimorgans"
+        return replace(self, **{name: getattr(self, name)[sites] for name in by_site})
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -43,7 +46,6 @@ class Generator(ABC, Generic[Options]):
 
     kind: ClassVar[str]
     options_type: ClassVar[type[Any]]
-    most_sites: ClassVar[float] = math.inf
 
     options: Options
     arrays: dict[str, Array]
@@ -55,6 +57,16 @@ class Generator(ABC, Generic[Options]):
         cls, data: TrainingData, options: Options, seed: int, checkpoint: Path | None = None
     ) -> Self:
         """A slow model saves its progress to `checkpoint`, and resumes from it."""
+
+    @classmethod
+    def count_chunks(cls, data: TrainingData, options: Options) -> int:
+        """How many runs of sites are to be fitted apart."""
+        return 1
+
+    @classmethod
+    def obstacle(cls, data: TrainingData, options: Options) -> str | None:
+        """Why the model is better left out for these data, and the remedy."""
+        return None
 
     @abstractmethod
     def sample(self, people: int, seed: int) -> Sample:

@@ -12,12 +12,11 @@ from torch import Tensor, nn
 from hapsmith.bits import BitMatrix
 from hapsmith.components import Components
 from hapsmith.devices import mixed_precision, reproducible
-from hapsmith.generators.base import Generator, Sample, TrainingData
+from hapsmith.generators.base import Sample, TrainingData
+from hapsmith.generators.neural import Neural, TrainingOptions
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.training import (
-    MAX_SITES,
     Learner,
-    TrainingOptions,
     Weights,
     adam,
     as_bits,
@@ -157,10 +156,9 @@ def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
     optimiser.step()
 
 
-class Gan(Generator[GanOptions]):
+class Gan(Neural[GanOptions]):
     kind = "gan"
     options_type = GanOptions
-    most_sites = MAX_SITES
 
     @classmethod
     def fit(

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -25,18 +25,10 @@ class LeftOut(Generator[Reason]):
     options_type = Reason
 
     @classmethod
-    def instead_of(cls, generator: type[Generator[Any]], data: TrainingData) -> Self:
-        text = (
-            f"it was left out, as a {generator.kind} takes up to {generator.most_sites:,} sites, "
-            f"not {data.alleles.rows:,}; narrow cohort.region or thin with cohort.sites"
-        )
-        log.warning(text)
-        return cls.fit(data, Reason(text=text), 0)
-
-    @classmethod
     def fit(
         cls, data: TrainingData, options: Reason, seed: int, checkpoint: Path | None = None
     ) -> Self:
+        log.warning(options.text)
         return cls(options, {})
 
     def sample(self, people: int, seed: int) -> Sample:

@@ -28,6 +28,12 @@ def fit_pairing(alleles: BitMatrix, rng: np.random.Generator) -> dict[str, Array
     }
 
 
+def ancestry_axes(pairing: Mapping[str, Array]) -> Components:
+    return Components(
+        *(pairing[f"pairing_{name}"] for name in ("sites", "frequencies", "loadings"))
+    )
+
+
 def pair_by_ancestry(
     alleles: BitMatrix,
     pairing: Mapping[str, Array],
@@ -41,10 +47,7 @@ def pair_by_ancestry(
     correlations = pairing["pairing_correlations"]
     if not len(correlations) and not has_trait:
         return alleles
-    axes = Components(
-        pairing["pairing_sites"], pairing["pairing_frequencies"], pairing["pairing_loadings"]
-    )
-    scores = axes.project(alleles)
+    scores = ancestry_axes(pairing).project(alleles)
     noise = rng.standard_normal(scores.shape)
     ancestry = np.sqrt(correlations) * scores + np.sqrt(1 - correlations) * noise
     points = np.column_stack([ancestry * correlations, np.zeros(alleles.columns)])

@@ -16,13 +16,13 @@ from torch import Tensor, nn
 from hapsmith.arrays import Array, Floats, evenly_spaced
 from hapsmith.bits import BitMatrix
 from hapsmith.devices import Replayed
-from hapsmith.errors import DivergenceError, InputError
+from hapsmith.errors import DivergenceError
+from hapsmith.generators.neural import TrainingOptions
 from hapsmith.neighbours import Neighbours
 from hapsmith.seeds import derive_seed
 
 log = logging.getLogger(__name__)
 
-MAX_SITES = 50_000
 TRACKED_HAPLOTYPES = 1000
 DISTANCE_WEIGHT = 2
 # Models start at the training frequencies, so one that ends this far off has run away.
@@ -31,17 +31,6 @@ RUNAWAY_WEIGHT = 1000
 AVERAGED_UPDATES = 200
 
 Weights = dict[str, Tensor]
-
-
-@dataclass(frozen=True, kw_only=True)
-class TrainingOptions:
-    updates: int | None
-    batch_size: int
-    learning_rate: float
-    checkpoints: int = 20
-    device: str = "auto"
-    trait: str | None = None
-    """The name of a binary trait that the training data has as its last site."""
 
 
 class Learner(nn.Module, ABC):
@@ -64,11 +53,6 @@ class Learner(nn.Module, ABC):
 
 def starting_frequencies(alleles: BitMatrix) -> Tensor:
     """Allele frequencies kept just inside 0 and 1, so that their logits are finite."""
-    if alleles.rows > MAX_SITES:
-        raise InputError(
-            f"The GAN and the RBM take up to {MAX_SITES:,} sites, and the cohort has "
-            f"{alleles.rows:,}. Narrow cohort.region, or thin with cohort.sites."
-        )
     return torch.from_numpy((alleles.row_sums() + 0.1) / (alleles.columns + 0.2)).float()
 
 

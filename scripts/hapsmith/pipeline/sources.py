@@ -106,8 +106,8 @@ class Sources:
         return {role: sheet for sheet, role in roles.items() if sheet}
 
     @property
-    def forest_jobs(self) -> int:
-        """How many jobs share a forest's chunks, which has no bearing on the result.
+    def chunk_jobs(self) -> int:
+        """How many jobs share a model's chunks, which has no bearing on the result.
 
         It goes by the file's size. A checkpoint could count the chunks, but Snakemake does not
         look for half-written outputs among the jobs that a checkpoint adds.
@@ -117,7 +117,7 @@ class Sources:
             TEXT_INFLATION if path.suffix in (".vcf", ".hap", ".hapt") else 1
         )
         by_size = path.stat().st_size // per_job if path.is_file() else 1
-        return self.config["forest_jobs"] or max(by_size, 1)
+        return self.config["chunk_jobs"] or max(by_size, 1)
 
     @property
     def genome_build(self) -> str:

@@ -17,8 +17,6 @@ log = logging.getLogger(__name__)
 # A chunk is fitted with these sites before it, so that its first trees reach across the join.
 LEAD_IN = 2 * WINDOW_SITES
 
-PART = "part of a forest"
-
 Arrays = dict[str, Array]
 
 
@@ -72,25 +70,10 @@ def fit_chunk(
     return own | {name: values[start - first :] for name, values in by_site.items()}
 
 
-def fit_share(
-    data: TrainingData, options: ForestOptions, outline: Arrays, seed: int, share: int, shares: int
-) -> Arrays:
-    """A run of chunks. Each has a random stream of its own, so the shares do not matter."""
-    count = options.chunks_for(data.alleles.rows, data.alleles.columns)
-    own = range(count * share // shares, count * (share + 1) // shares)
-    return _concatenated(
-        [fit_chunk(data, options, outline, at, np.random.default_rng([seed, at + 1])) for at in own]
-    )
-
-
-def _concatenated(chunks: list[Arrays]) -> Arrays:
-    chunks = [chunk for chunk in chunks if chunk]
-    return {name: np.concatenate([one[name] for one in chunks]) for name in next(iter(chunks), {})}
-
-
 def join_chunks(outline: Arrays, chunks: list[Arrays]) -> Arrays:
     """A forest's arrays. They leave out each donor's class."""
-    if not (joined := _concatenated(chunks)):
+    if not (chunks := [chunk for chunk in chunks if chunk]):
         return outline
+    joined = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
     joined["starts"] = np.append(0, joined.pop("splits").cumsum())
     return {name: values for name, values in outline.items() if name != "classes"} | joined

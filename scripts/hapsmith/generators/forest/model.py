@@ -1,5 +1,6 @@
 """The forest generator: an autoregressive model with an exact likelihood."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -8,9 +9,10 @@ import numpy as np
 from hapsmith.arrays import Array, Floats
 from hapsmith.bits import WORD, BitMatrix, map_in_threads
 from hapsmith.errors import InputError
-from hapsmith.generators.base import Generator, Sample, TrainingData
+from hapsmith.generators.base import Sample, TrainingData
+from hapsmith.generators.chunked import Chunked, Part
 from hapsmith.generators.forest import walk
-from hapsmith.generators.forest.fitting import draw_outline, fit_chunk, fit_share, join_chunks
+from hapsmith.generators.forest.fitting import draw_outline, fit_chunk, join_chunks
 from hapsmith.generators.forest.options import ForestOptions
 from hapsmith.generators.forest.trees import Trees
 
@@ -19,7 +21,7 @@ __all__ = ["Forest", "ForestOptions"]
 WORDS_PER_TASK = 16
 
 
-class Forest(Generator[ForestOptions]):
+class Forest(Chunked[ForestOptions]):
     kind = "forest"
     options_type = ForestOptions
 
@@ -27,13 +29,36 @@ class Forest(Generator[ForestOptions]):
     def fit(
         cls, data: TrainingData, options: ForestOptions, seed: int, checkpoint: Path | None = None
     ) -> Self:
+        if cls.count_chunks(data, options) > 1:
+            return super().fit(data, options, seed)
         rng = np.random.default_rng(seed)
         outline = draw_outline(data, options, rng)
-        if options.chunks_for(data.alleles.rows, data.alleles.columns) == 1:
-            chunks = [fit_chunk(data, options, outline, 0, rng)]
-        else:
-            chunks = [fit_share(data, options, outline, seed, 0, 1)]
-        return cls(options, join_chunks(outline, chunks))
+        return cls(options, join_chunks(outline, [fit_chunk(data, options, outline, 0, rng)]))
+
+    @classmethod
+    def count_chunks(cls, data: TrainingData, options: ForestOptions) -> int:
+        return options.chunks_for(data.alleles.rows, data.alleles.columns)
+
+    @classmethod
+    def outline(cls, data: TrainingData, options: ForestOptions, seed: int) -> Part:
+        return Part(draw_outline(data, options, np.random.default_rng(seed)))
+
+    @classmethod
+    def fit_chunk(
+        cls,
+        data: TrainingData,
+        options: ForestOptions,
+        seed: int,
+        outline: Part,
+        chunk: int,
+        checkpoint: Path | None,
+    ) -> Part:
+        rng = np.random.default_rng([seed, chunk + 1])
+        return Part(fit_chunk(data, options, outline.arrays, chunk, rng))
+
+    @classmethod
+    def join(cls, options: ForestOptions, outline: Part, chunks: Sequence[Part]) -> Self:
+        return cls(options, join_chunks(outline.arrays, [chunk.arrays for chunk in chunks]))
 
     def sample(self, people: int, seed: int) -> Sample:
         if not len(self.arrays["sites"]):

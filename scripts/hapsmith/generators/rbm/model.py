@@ -12,13 +12,12 @@ from hapsmith.arrays import Flags, Floats, Integers, haplotypes_of
 from hapsmith.bits import BitMatrix
 from hapsmith.devices import reproducible
 from hapsmith.errors import InputError
-from hapsmith.generators.base import Generator, Sample, TrainingData
+from hapsmith.generators.base import Sample, TrainingData
+from hapsmith.generators.neural import Neural, TrainingOptions
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.rbm.machine import Machine, bernoulli
 from hapsmith.generators.training import (
-    MAX_SITES,
     Learner,
-    TrainingOptions,
     Weights,
     adam,
     as_bits,
@@ -144,10 +143,9 @@ class RbmLearner(Learner):
         return _draw(weights, self.options, self.starts, count)
 
 
-class Rbm(Generator[RbmOptions]):
+class Rbm(Neural[RbmOptions]):
     kind = "rbm"
     options_type = RbmOptions
-    most_sites = MAX_SITES
 
     @classmethod
     def fit(

@@ -1,0 +1,27 @@
+"""Draw a long model's outline, or fit a share of its chunks."""
+
+from pathlib import Path
+
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.generators.choice import choose_generator
+from hapsmith.generators.chunked import Chunked, Part
+from hapsmith.generators.cohorts import training_data
+from hapsmith.pipeline.job import running
+
+snakemake: object
+
+with running(snakemake) as job:
+    data = training_data(Cohort.load(job.input["train"]), Cohort.load(job.input["validation"]))
+    generator, options = choose_generator(job.params["kind"], job.params["options"], data)
+    folder, seed = job.output["parts"], job.seed("fit", job.model)
+    folder.mkdir(parents=True, exist_ok=True)
+    # Otherwise the folder stays empty, and fit_model does it whole.
+    if issubclass(generator, Chunked) and generator.count_chunks(data, options) > 1:
+        if "share" in job.wildcards:
+            outline = Part.load(job.input["outline"] / "part")
+            share = int(job.wildcards["share"]), job.params["jobs"]
+            checkpoint = Path(f"{folder}.{job.params['code']}.checkpoint")
+            for chunk, part in generator.fit_share(data, options, seed, outline, share, checkpoint):
+                part.save(folder / f"{chunk:06d}")
+        else:
+            generator.outline(data, options, seed).save(folder / "part")
