@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hapsmith.cohort.read import read_cohort
+from hapsmith.cohort.cohort import Cohort
 from hapsmith.pipeline.job import running
 from hapsmith.risk.scoring_files import score_cohort
 from hapsmith.tables import write_table
@@ -10,7 +10,7 @@ from hapsmith.tables import write_table
 snakemake: object
 
 with running(snakemake) as job:
-    cohort, _ = read_cohort(job.input["genotypes"], region=job.params["region"])
+    cohort = Cohort.load(job.input["store"])
     scores, counts = [], []
     for name, path in zip(job.params["scores"], job.inputs("scoring_files"), strict=True):
         scored = score_cohort(path, cohort)

@@ -1,6 +1,8 @@
 """Principal components of haplotypes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -23,16 +25,17 @@ class Components:
 
     @classmethod
     def fit(cls, alleles: BitMatrix, count: int, rng: np.random.Generator) -> Self:
-        """Randomised subspace iteration over `alleles` (sites x haplotypes)."""
+        """`alleles` is sites x haplotypes."""
         frequencies = alleles.row_sums() / alleles.columns
         polymorphic = np.flatnonzero((frequencies > 0) & (frequencies < 1))
         sites = polymorphic[evenly_spaced(len(polymorphic), MAX_SITES)]
         alleles, frequencies = alleles[sites], frequencies[sites]
-        axes: Floats = rng.standard_normal((len(sites), count + OVERSAMPLING))
-        for _ in range(POWER_ITERATIONS):
-            scores = np.linalg.qr(_scores(alleles, frequencies, axes)).Q
-            axes = _loadings(alleles, frequencies, scores)
-        found = np.linalg.svd(axes, full_matrices=False).U[:, :count]
+        found = leading_axes(
+            partial(_scores, alleles, frequencies),
+            partial(_loadings, alleles, frequencies),
+            rng.standard_normal((len(sites), count + OVERSAMPLING)),
+            POWER_ITERATIONS,
+        )[:, :count]
         loadings = np.zeros((len(sites), count))
         loadings[:, : found.shape[1]] = found
         # Skewing every axis the same way makes the pictures of similar data look alike.
@@ -51,6 +54,18 @@ class Components:
         scales = alleles.columns * np.sqrt(frequencies * (1 - frequencies)).clip(min=1e-12)
         ratios: Floats = _loadings(alleles, frequencies, scores) / scales[:, None]
         return ratios
+
+
+def leading_axes(
+    scores_of: Callable[[Floats], Floats],
+    loadings_of: Callable[[Floats], Floats],
+    axes: Floats,
+    iterations: int,
+) -> Floats:
+    """Subspace iteration from random `axes`, given the products with a matrix and its transpose."""
+    for _ in range(iterations):
+        axes = loadings_of(np.linalg.qr(scores_of(axes)).Q)
+    return np.linalg.svd(axes, full_matrices=False).U
 
 
 def shared_axes(scores: Floats) -> tuple[Floats, Floats]:

@@ -8,10 +8,11 @@ from sklearn.base import clone
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.model_selection import cross_val_score
 
-from hapsmith.errors import InputError
+from hapsmith.errors import DivergenceError, InputError
 from hapsmith.risk import METHODS, NETWORK, baselines, garrote
 from hapsmith.risk.estimator import RiskScore, as_problem
 from hapsmith.risk.genotypes import Genotypes
+from hapsmith.risk.problem import Solution
 from hapsmith.risk.simulate import simulate_genotypes, simulate_trait
 from hapsmith.risk.supports import Gram, Support, sweep
 
@@ -67,6 +68,17 @@ def test_each_method_finds_a_planted_signal_beside_a_confounder(method, binary):
     assert effects == pytest.approx([1, -1, 0, 0], abs=0.55 if method == "ridge" else 0.4)
     assert model.covariate_coef_ == pytest.approx([1], abs=0.25)
     assert model.predict(counts, confounder).mean() == pytest.approx(trait.mean(), abs=1e-3)
+    assert hasattr(model, "predict_proba") == binary
+    if binary:
+        chances = model.predict_proba(counts, confounder)
+        assert chances.mean(axis=0) == pytest.approx([1 - trait.mean(), trait.mean()], abs=1e-3)
+
+
+def test_weights_that_are_not_numbers_never_become_a_score(monkeypatch):
+    monkeypatch.setattr("hapsmith.risk.estimator.fit_l0", lambda *_: Solution(np.full(5, np.nan)))
+    rng = np.random.default_rng(0)
+    with pytest.raises(DivergenceError):
+        RiskScore().fit(rng.binomial(2, 0.3, (50, 5)), rng.normal(size=50))
 
 
 def test_l0_beats_the_lasso_when_sparse_and_goes_dense_when_not():

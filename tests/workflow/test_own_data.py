@@ -1,7 +1,11 @@
+import shutil
+
 import pytest
 
 from browsing import opened
-from hapsmith.cohort.vcf import write_vcf
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.simulate import Simulation, simulate_cohort
+from hapsmith.cohort.vcf import write_unphased_vcf, write_vcf
 from hapsmith.pipeline.layout import read_yaml
 from hapsmith.tables import read_table
 from making import cohort_of, structured_alleles, vcf_text
@@ -40,6 +44,26 @@ def test_a_mistake_ends_the_output_as_one_message(tmp_path):
     assert "Traceback" not in terminal
     terminal = run(tmp_path, {"cohort": {"genotype": "in.vcf"}}, succeeds=False)
     assert "Did you mean 'genotypes'" in terminal and "Traceback" not in terminal
+
+
+@pytest.mark.skipif(not shutil.which("beagle"), reason="Beagle is not installed")
+def test_beagle_phases_an_unphased_cohort_and_imputes_it(tmp_path):
+    whole = simulate_cohort(Simulation(people=240, length=100_000), seed=1)
+    whole = whole.take_sites(whole.alleles.is_common())
+    cohort = whole.take_people(slice(0, None, 2))
+    write_vcf(whole.take_people(slice(1, None, 2)), tmp_path / "public.vcf.gz")
+    write_unphased_vcf(cohort, tmp_path / "in.vcf.gz")
+    config = {
+        "seed": 1,
+        "cohort": {"genotypes": "in.vcf.gz", "phase": "beagle"},
+        "reference": {"genotypes": "public.vcf.gz"},
+        "uses": {"imputer": "beagle"},
+    }
+    run(tmp_path, config, "use_real_people")
+    phased = Cohort.load(tmp_path / "results/demo/cohort/phased")
+    assert (phased.genotypes() == cohort.genotypes()).all() and not phased.unphased
+    imputed = read_table(tmp_path / "results/demo/tables/real-uses/imputation.tsv")
+    assert imputed["real"].mean() > 0.7
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,11 @@ def test_a_bed_with_a_spreadsheet_of_traits(tmp_path):
     with opened(tmp_path / "results/own/figures/risk.html") as page:
         assert page.locator("figure img").count() == 3
 
+    cohort.sites["pos"] += 1
+    write_vcf(cohort, tmp_path / "other.vcf.gz")
+    terminal = run(tmp_path, config | {"name": "shifted"}, "risk", succeeds=False)
+    assert "same genome build" in terminal and "rule prepare_risk" not in terminal
+
     config["risk"]["covariates"] = ["agee"]
     terminal = run(tmp_path, config, "risk", succeeds=False)
     assert "no column 'agee'" in terminal and "Traceback" not in terminal

@@ -10,6 +10,7 @@ rule check_inputs:
         others=[
             *collect(GENOMES["store"], model=plan.external),
             *([REFERENCE] if sources.reference else []),
+            *SCORED_COHORT,
         ],
     output:
         checked=f"{RESULTS}/cohort/inputs.checked",

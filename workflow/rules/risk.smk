@@ -2,12 +2,36 @@ RISK = plan.config["risk"]
 SCORED = [method for method in RISK["methods"] if method != NETWORK]
 
 
+rule read_scored_cohort:
+    """Read the other cohort that the scores are to be applied to."""
+    input:
+        **sources.scored_cohort,
+        cohort=rules.read_cohort.output.store,
+    output:
+        store=directory(SCORED_STORE),
+    log:
+        log_of("read_scored_cohort"),
+    benchmark:
+        benchmark_of("read_scored_cohort")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(3000),
+    params:
+        region=plan.config["cohort"]["region"],
+        code=fingerprint("read_scored_cohort", "cohort"),
+    script:
+        "../../scripts/read_scored_cohort.py"
+
+
 rule prepare_risk:
     """Pack the usable sites, with the test people apart."""
     input:
         store=rules.read_cohort.output.store,
         split=rules.split_cohort.output.split,
         seed=SEED,
+        checked=ancient(SCORED_COHORT),
     output:
         fitted=directory(f"{RESULTS}/cohort/genotypes-fitted"),
         test=directory(f"{RESULTS}/cohort/genotypes-test"),
@@ -123,7 +147,7 @@ use rule collect_metrics as collect_accuracy with:
 rule score_cohort:
     """Apply the scores to another cohort."""
     input:
-        **sources.scored_cohort,
+        store=rules.read_scored_cohort.output.store,
         scoring_files=collect(
             f"{RESULTS}/risk/{{trait}}/{{method}}.txt.gz", trait=plan.traits, method=SCORED
         ),
@@ -145,8 +169,7 @@ rule score_cohort:
             for trait in plan.traits
             for method in SCORED
         ],
-        region=plan.config["cohort"]["region"],
-        code=fingerprint("score_cohort", "risk", "cohort"),
+        code=fingerprint("score_cohort", "risk"),
     script:
         "../../scripts/score_cohort.py"
 

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ log = logging.getLogger(__name__)
 
 # Below this share of the smaller site list, the two are likelier to be on different builds.
 MIN_OVERLAP = 0.5
+# Cohorts that were sequenced apart share their common sites, and few of the rare ones.
+LEAST_SHARED = 0.05
 COMPLEMENT = str.maketrans("ACGT", "TGCA")
 
 
@@ -64,8 +67,22 @@ def align(other: Cohort, sites: pd.DataFrame) -> Cohort:
 
 def align_or_refuse(other: Cohort, sites: pd.DataFrame, source: str) -> Cohort:
     aligned = align(other, sites)
-    shared = f"{source} matches {len(aligned.sites):,} of the cohort's {len(sites):,} sites"
     if len(aligned.sites) < MIN_OVERLAP * min(len(sites), len(other.sites)):
-        raise InputError(f"{shared} by position and alleles. Are both on the same genome build?")
-    log.info(shared)
+        raise _other_build(len(aligned.sites), sites, source)
+    log.info(f"{source} has {len(aligned.sites):,} of the cohort's {len(sites):,} sites")
     return aligned
+
+
+def refuse_other_build(theirs: pd.DataFrame, ours: pd.DataFrame, source: Path) -> None:
+    """For sites that may be on either strand."""
+    rows = (match_sites(ours, sites)[0] for sites in (theirs, on_other_strand(theirs)))
+    found = len(np.union1d(*rows))
+    if found < LEAST_SHARED * min(len(ours), len(theirs)):
+        raise _other_build(found, ours, source)
+
+
+def _other_build(found: int, sites: pd.DataFrame, source: str | Path) -> InputError:
+    return InputError(
+        f"{source} matches {found:,} of the cohort's {len(sites):,} sites by position and alleles. "
+        "Are both on the same genome build?"
+    )

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -13,13 +14,14 @@ from hapsmith.arrays import Array, Flags, Floats, Integers, evenly_spaced
 from hapsmith.bits import chunks
 from hapsmith.cohort.align import is_ambiguous
 from hapsmith.cohort.cohort import SITE_TYPES, Cohort, broad_groups
+from hapsmith.components import OVERSAMPLING, leading_axes
 from hapsmith.errors import InputError
 from hapsmith.risk.genotypes import Genotypes
 
 log = logging.getLogger(__name__)
 
 MOST_MISSING = 0.1
-PCA_SITES, OVERSAMPLING, POWER_ITERATIONS = 10_000, 10, 3
+PCA_SITES, POWER_ITERATIONS = 10_000, 3
 PCS, CHROMOSOMES_FOR_PCS, PEOPLE_PER_COVARIATE = 10, 5, 10
 MEGABASES_FOR_PCS = 30
 CHROMOSOME_GAP = 1 << 30
@@ -74,10 +76,9 @@ def prepare_datasets(
     A `portable` score is for another cohort, where sites of ambiguous strand would be dropped.
     """
     fitted = sets != "test"
-    usable = np.flatnonzero(
-        _usable_sites(cohort, np.flatnonzero(fitted), min_maf)
-        & ~(portable & is_ambiguous(cohort.sites))
-    )
+    usable = np.flatnonzero(_usable_sites(cohort, np.flatnonzero(fitted), min_maf))
+    if portable:
+        usable = usable[~is_ambiguous(cohort.sites.iloc[usable])]
     log.info(
         "%s of %s sites are common and called enough", f"{len(usable):,}", f"{len(cohort.sites):,}"
     )
@@ -124,7 +125,7 @@ def _populations(labels: "pd.Series[str]", fitted: Flags, most: int) -> Floats:
 def _components(
     known: Genotypes, test: Genotypes, count: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Randomised subspace iteration on standardised, evenly spaced sites."""
+    """Of standardised, evenly spaced sites."""
     sites = evenly_spaced(known.sites, PCA_SITES if count else 0)
     means = known.means[sites].astype(np.float32)
     known, test = known[sites], test[sites].filled_with(known.means[sites])
@@ -137,9 +138,9 @@ def _components(
         runs = chunks(len(sites), genotypes.people)
         return np.sum([standard(genotypes, rows).T @ axes[rows] for rows in runs], axis=0)
 
-    axes: Floats = rng.standard_normal((len(sites), count + OVERSAMPLING), np.float32)
-    for _ in range(POWER_ITERATIONS):
-        scores = np.linalg.qr(project(known, axes)).Q
-        axes = np.vstack([standard(known, r) @ scores for r in chunks(len(sites), known.people)])
-    axes = np.linalg.svd(axes, full_matrices=False).U[:, :count]
+    def loadings_of(scores: Floats) -> Floats:
+        return np.vstack([standard(known, r) @ scores for r in chunks(len(sites), known.people)])
+
+    start = rng.standard_normal((len(sites), count + OVERSAMPLING), np.float32)
+    axes = leading_axes(partial(project, known), loadings_of, start, POWER_ITERATIONS)[:, :count]
     return project(known, axes).astype(float), project(test, axes).astype(float)

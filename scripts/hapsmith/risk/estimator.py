@@ -11,7 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from hapsmith.arrays import Array, Floats, Integers
-from hapsmith.errors import InputError
+from hapsmith.errors import DivergenceError, InputError
 from hapsmith.risk import METHODS, NETWORK
 from hapsmith.risk.baselines import clumping_path, lasso_path, ridge_path
 from hapsmith.risk.garrote import garrote_path
@@ -58,6 +58,10 @@ class RiskScore(BaseEstimator):  # type: ignore[misc]
         if self.method not in METHODS:
             raise InputError(f"The method {self.method!r} is not one of {', '.join(METHODS)}.")
         solution = self._solve(problem, np.random.default_rng(self.random_state))
+        if not np.isfinite(solution.effects).all():
+            raise DivergenceError(
+                f"The method {self.method} diverged. Try another in risk.methods."
+            )
         coefficients = problem.covariate_effects(solution.scores(problem.genotypes))
         self.solution_, self.binary_ = solution, problem.binary
         self.coef_, self.inclusion_ = solution.scale * solution.effects, solution.inclusion

@@ -6,7 +6,7 @@ import allel
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats, evenly_spaced
+from hapsmith.arrays import Floats, Integers, evenly_spaced
 from hapsmith.bits import BitMatrix
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort, broad_groups
@@ -43,13 +43,17 @@ def pbs(focal: BitMatrix, second: BitMatrix, third: BitMatrix) -> Floats:
     `allel.pbs` gives NaN where two populations are fixed alike, which is where sweeps are.
     """
 
-    def branch(*pair: BitMatrix) -> Floats:
-        counts = [np.column_stack([one.columns - one.row_sums(), one.row_sums()]) for one in pair]
-        between, total = allel.hudson_fst(*counts)
+    def counted(alleles: BitMatrix) -> Integers:
+        ones = alleles.row_sums()
+        return np.column_stack([alleles.columns - ones, ones])
+
+    def branch(*pair: Integers) -> Floats:
+        between, total = allel.hudson_fst(*pair)
         fst = np.divide(between, total, out=np.zeros(len(total)), where=total > 0)
         return -np.log1p(-fst.clip(0, HIGHEST_FST))
 
-    return (branch(focal, second) + branch(focal, third) - branch(second, third)) / 2
+    a, b, c = map(counted, (focal, second, third))
+    return (branch(a, b) + branch(a, c) - branch(b, c)) / 2
 
 
 def xpehh(focal: Cohort, other: Cohort) -> Floats:
