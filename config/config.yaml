@@ -59,9 +59,9 @@ demography:
     segments: 5
     segment_length: 2000000
     snps: 400
-  shards: 16
+  shards: 24
   scenarios_per_shard: 250
   spidna:
     filters: 16
-    steps: 5000
+    steps: 8000
     device: auto

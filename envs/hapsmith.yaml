@@ -20,6 +20,7 @@ dependencies:
   - seaborn-base >=0.13
   - tenacity >=9
   - threadpoolctl >=3.5
+  - tskit >=0.6
   - urllib3 >=2
   - pip
   - pip:

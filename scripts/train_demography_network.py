@@ -1,7 +1,8 @@
 """Train SPIDNA, and keep its outputs on the training scenarios."""
 
 from hapsmith import storage
-from hapsmith.demography.model import split_scenarios, standardised
+from hapsmith.demography.abc import standardised
+from hapsmith.demography.model import split_scenarios
 from hapsmith.demography.networks import apply_spidna, stored, train_spidna
 from hapsmith.demography.simulations import load_scenarios
 from hapsmith.devices import reproducible

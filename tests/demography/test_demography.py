@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import demes
@@ -8,17 +9,21 @@ import torch
 
 from hapsmith.cohort.simulate import cohort_from_trees
 from hapsmith.demography import histories, networks
-from hapsmith.demography.abc import abc
+from hapsmith.demography.abc import abc, standardised
 from hapsmith.demography.evaluation import evaluate
 from hapsmith.demography.inference import infer_for_each
-from hapsmith.demography.model import SizeModel, split_scenarios, standardised
-from hapsmith.demography.simulations import simulate_from_prior, simulate_segment
+from hapsmith.demography.model import SizeModel, split_scenarios
+from hapsmith.demography.simulations import mutate, simulate_from_prior, simulate_genealogy
 from hapsmith.demography.summaries import Segment, Task, statistics
 from hapsmith.devices import reproducible
 
 pytestmark = pytest.mark.xdist_group("demography")
 
 TASK = Task(haplotypes=20, segments=3, segment_length=300_000, snps=32)
+
+
+def simulate_segment(log_sizes, task, rng):
+    return mutate(simulate_genealogy(log_sizes, task, rng), task.mutation_rate, rng)
 
 
 def test_the_prior_and_its_demes_form():
@@ -37,7 +42,7 @@ def test_a_constant_size_gives_wattersons_spectrum():
     assert 10 ** statistics(segments, TASK)[:9] == pytest.approx(expected, rel=0.1)
 
 
-def test_ld_and_tracts_against_brute_force():
+def test_ld_and_shared_haplotypes_against_brute_force():
     positions, alleles = segment = simulate_segment(
         histories.NAMED["constant"], TASK, np.random.default_rng(1)
     )
@@ -59,6 +64,12 @@ def test_ld_and_tracts_against_brute_force():
     )
     bins = np.searchsorted(TASK.levels[TASK.kinds == "tracts"], tracts)
     assert found[TASK.kinds == "tracts"] == pytest.approx(np.bincount(bins, minlength=13) + 1)
+    for octave in (0, 5, 12):
+        stretches = 2 ** (12 - octave)
+        own = positions * stretches // 300_000
+        new = sum(np.unique(alleles[own == at], axis=1).shape[1] - 1 for at in np.unique(own))
+        odds = (new + 1) / (19 * stretches - new + 1)
+        assert found[TASK.kinds == "haplotypes"][octave] == pytest.approx(odds)
     assert np.array_equal(Segment.of(positions, 1 - alleles).alleles, alleles)
 
 
@@ -105,6 +116,19 @@ def test_every_method_beats_the_prior_with_honest_bands(fitted):
     assert accuracy["error"].max() < 0.9 and accuracy["coverage"].between(0.85, 0.95).all()
 
 
+def test_a_wrong_mutation_rate_is_refused_and_the_right_one_is_not(fitted):
+    model, test = fitted
+    right, wrong = (
+        np.array([model.plausibility.objection(row[None]) for row in test[name]])
+        for name in ("statistics", "misrated")
+    )
+    factors = 10 ** test["log_factors"][:, 0]
+    assert (right != "").mean() < 0.1 and (wrong[factors > 2.3] != "").mean() > 0.4
+    told = [re.search(r"about (\S+) times", text) for text in wrong]
+    ratios = [float(said[1]) / factor for said, factor in zip(told, factors, strict=True) if said]
+    assert np.median(np.abs(np.log2(ratios))) < 0.4
+
+
 def cohort(length=950_000, mutation_rate=1e-8):
     ancestry = msprime.sim_ancestry(
         30, population_size=8000, sequence_length=length, recombination_rate=1e-8, random_seed=1
@@ -124,7 +148,7 @@ def test_a_known_size_is_inside_the_band_and_unlike_data_get_no_history(fitted):
     assert ((history["low"] < 8000) & (history["high"] > 8000)).mean() > 0.9
     assert history["size"][12:17].between(3000, 20_000).all()
     for name, cause in (
-        ("array", "frequency spectrum"),
+        ("array", "outside"),
         ("thinned", "thinned"),
         ("few", "5 people"),
     ):

@@ -47,7 +47,7 @@ rule train_demography_network:
         benchmark_of("train_demography_network")
     conda:
         ENVIRONMENT
-    threads: HALF_THE_CORES
+    threads: workflow.cores
     resources:
         mem_mb=memory(4000),
     params:

@@ -16,6 +16,10 @@ class Posterior(NamedTuple):
     spreads: Floats
 
 
+def standardised(values: Floats, like: Floats) -> Floats:
+    return (values - like.mean(axis=0)) / like.std(axis=0).clip(min=1e-6)
+
+
 def abc(
     summaries: Floats, sizes: Floats, observed: Floats, accepted: int, adjust: bool
 ) -> Posterior:

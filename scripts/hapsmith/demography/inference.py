@@ -16,11 +16,6 @@ from hapsmith.demography.summaries import Segment, Task, summarise
 
 MOST_SCENARIOS = 10
 LONGEST_GAP, SHORTFALL = 0.1, 0.02
-CAUSES = {
-    "spectrum": "the frequency spectrum, as with array sites or a filter on frequency",
-    "LD": "LD, as when the sites are thinned or the mutation or recombination rate is wrong",
-    "tracts": "the lengths of identical tracts, as with thinned sites, wrong rates or relatives",
-}
 
 
 @dataclass(frozen=True)
@@ -89,12 +84,7 @@ def infer(
     scenarios = stacked([summarise(dense[at::sets][: task.segments], task) for at in range(sets)])
     means = 10 ** scenarios["statistics"].mean(axis=0)
     statistics = pd.DataFrame({"kind": task.kinds, "level": task.levels, "value": means})
-    if np.median([model.novelty(row) for row in scenarios["statistics"]]) > 1:
-        squares = np.mean([model.departures(row) ** 2 for row in scenarios["statistics"]], axis=0)
-        worst = max(CAUSES, key=lambda kind: squares[task.kinds == kind].mean())
-        refusal = (
-            f"Its statistics lie outside what the simulations produce, most of all {CAUSES[worst]}."
-        )
+    if refusal := model.plausibility.objection(scenarios["statistics"]):
         return Inference(refusal, statistics=statistics)
     found = model.estimate(model.best, scenarios)
     return Inference("", as_table(Estimate(*(values.mean(axis=0) for values in found))), statistics)

@@ -10,8 +10,9 @@ import numpy as np
 from hapsmith import storage
 from hapsmith.arrays import Array, Floats
 from hapsmith.demography import networks
-from hapsmith.demography.abc import Posterior, abc, slopes
+from hapsmith.demography.abc import Posterior, abc, slopes, standardised
 from hapsmith.demography.histories import LARGEST, SMALLEST, WINDOWS
+from hapsmith.demography.plausibility import Plausibility
 from hapsmith.demography.simulations import Scenarios
 from hapsmith.demography.summaries import Task
 from hapsmith.devices import reproducible
@@ -22,7 +23,6 @@ TRAINING_SHARE, CALIBRATION_SHARE = 0.8, 0.1
 COVERAGE = 0.9
 ACCEPTED = (5, 10, 20, 40, 80, 160)
 ADJUSTED_SHARE, FEWEST_ADJUSTED = 0.15, 100
-NEIGHBOURS, NOVELTY_FLOOR, FAMILIAR_SHARE = 400, 1e-4, 0.99
 
 
 class Estimate(NamedTuple):
@@ -41,15 +41,11 @@ def split_scenarios(scenarios: Scenarios) -> list[Scenarios]:
     return [{name: values[part] for name, values in scenarios.items()} for part in parts]
 
 
-def standardised(values: Floats, like: Floats) -> Floats:
-    return (values - like.mean(axis=0)) / like.std(axis=0).clip(min=1e-6)
-
-
 @dataclass
 class SizeModel:
     task: Task
     arrays: dict[str, Array]
-    """The training scenarios' sizes and summaries, both networks, and what calibration found."""
+    """The training scenarios' sizes and summaries, the networks, and what calibration found."""
 
     @classmethod
     def fit(
@@ -64,6 +60,7 @@ class SizeModel:
         model = cls(task, spidna | {name: train[name] for name in ("log_sizes", "statistics")})
         with reproducible(seed, "cpu"):
             mlp = networks.train_mlp(model._statistics, model._sizes)
+            model.arrays |= Plausibility.fit(task, train, calibration).arrays
         model.arrays |= networks.stored(mlp, "mlp")
         model._calibrate(model.with_outputs(calibration))
         return model
@@ -72,6 +69,10 @@ class SizeModel:
     def best(self) -> str:
         """The method with the least error on the calibration scenarios."""
         return METHODS[int(self.arrays["errors"].argmin())]
+
+    @property
+    def plausibility(self) -> Plausibility:
+        return Plausibility(self.task, self.arrays)
 
     def with_outputs(self, scenarios: Scenarios) -> Scenarios:
         """With SPIDNA's outputs, which two methods share."""
@@ -89,18 +90,6 @@ class SizeModel:
         centre, scale = self.arrays["log_sizes"].mean(axis=0), self.arrays["log_sizes"].std(axis=0)
         found = (centre + scale * (means + step * spreads) for step in (0, low, high))
         return Estimate(*(values.clip(SMALLEST, LARGEST) for values in found))
-
-    def departures(self, statistics: Floats) -> Floats:
-        """One scenario's statistics, as independent z-scores among the simulations most like it."""
-        known = self._statistics
-        offsets = known - standardised(statistics, self.arrays["statistics"])
-        nearest = offsets[np.argsort((offsets**2).sum(axis=1))[:NEIGHBOURS]]
-        variances, axes = np.linalg.eigh(np.cov(nearest.T))
-        return -nearest.mean(axis=0) @ axes / np.sqrt(variances + NOVELTY_FLOOR) @ axes.T
-
-    def novelty(self, statistics: Floats) -> float:
-        """Above 1, a scenario is stranger than nearly all that the simulations produce."""
-        return float(np.linalg.norm(self.departures(statistics)) / self.arrays["furthest"])
 
     def save(self, folder: Path) -> None:
         storage.save(folder, CONTENT, self.arrays, asdict(self.task))
@@ -121,15 +110,13 @@ class SizeModel:
     def _posterior(self, method: str, scenarios: Scenarios) -> Posterior:
         known, sizes = self._statistics, self._sizes
         observed = standardised(scenarios["statistics"], self.arrays["statistics"])
-        classic = self.task.kinds != "tracts"
+        classic = np.isin(self.task.kinds, ("spectrum", "LD"))
         many = max(int(ADJUSTED_SHARE * len(sizes)), FEWEST_ADJUSTED)
         if method in ("rejection", "abc"):
             count = many if method == "abc" else int(self.arrays["accepted"])
             return abc(known[:, classic], sizes, observed[:, classic], count, method == "abc")
         if method == "mlp":
-            mlp = networks.Perceptrons(known.shape[1], WINDOWS)
-            networks.restore(mlp, "mlp", self.arrays)
-            return Posterior(*networks.apply_mlp(mlp, observed))
+            return Posterior(*networks.apply_mlp(self.arrays, "mlp", observed))
         ours, theirs = self.arrays["outputs"], self.with_outputs(scenarios)["outputs"]
         if method == "spidna":
             # One window's guess is shrunk toward the prior, more than a mean of many need be.
@@ -154,5 +141,3 @@ class SizeModel:
             [np.quantile(z, tails, axis=0, method="weibull") for z in scores]
         )
         self.arrays["errors"] = np.array([np.mean((means - truth) ** 2) for means, _ in found])
-        distances = [np.linalg.norm(self.departures(row)) for row in scenarios["statistics"]]
-        self.arrays["furthest"] = np.array(np.quantile(distances, FAMILIAR_SHARE))

@@ -13,7 +13,8 @@ from hapsmith.devices import mixed_precision
 
 log = logging.getLogger(__name__)
 
-MEMBERS, WIDTH, MLP_EPOCHS, MLP_BATCH, MLP_RATE, MLP_DECAY = 5, 128, 60, 128, 3e-3, 0.3
+MEMBERS, WIDTH, DEPTH = 5, 128, 3
+MLP_EPOCHS, MLP_BATCH, MLP_RATE, MLP_DECAY = 60, 128, 3e-3, 0.3
 BLOCKS, SPIDNA_BATCH, SPIDNA_RATE, SPIDNA_DECAY = 7, 32, 5e-3, 0.02
 STEM_WIDTH, TRAINED_HAPLOTYPES, REPORTS = 4, 16, 10
 
@@ -23,7 +24,7 @@ class Perceptrons(nn.Module):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        shapes = list(pairwise([inputs, WIDTH, WIDTH, WIDTH, 2 * outputs]))
+        shapes = list(pairwise([inputs, *[WIDTH] * DEPTH, 2 * outputs]))
         self.weights = nn.ParameterList(torch.randn(MEMBERS, *s) / s[0] ** 0.5 for s in shapes)
         self.biases = nn.ParameterList(torch.zeros(MEMBERS, 1, s[1]) for s in shapes)
 
@@ -136,8 +137,11 @@ def train_mlp(statistics: Floats, sizes: Floats) -> Perceptrons:
     return network
 
 
-def apply_mlp(network: Perceptrons, statistics: Floats) -> tuple[Floats, Floats]:
-    means, log_spreads = network(torch.tensor(statistics, dtype=torch.float32))
+def apply_mlp(arrays: Mapping[str, Array], prefix: str, inputs: Floats) -> tuple[Floats, Floats]:
+    """The means and spreads that a stored ensemble gives."""
+    network = Perceptrons(inputs.shape[1], arrays[f"{prefix}.biases.{DEPTH}"].shape[-1] // 2)
+    restore(network, prefix, arrays)
+    means, log_spreads = network(torch.tensor(inputs, dtype=torch.float32))
     return means.mean(dim=0).numpy(), log_spreads.mean(dim=0).exp().numpy()
 
 

@@ -6,53 +6,66 @@ from pathlib import Path
 
 import msprime
 import numpy as np
+import tskit
 
 from hapsmith import storage
 from hapsmith.arrays import Array, Floats
 from hapsmith.demography.histories import NAMED, STARTS, draw_history
-from hapsmith.demography.summaries import Segment, Task, summarise
+from hapsmith.demography.summaries import Segment, Task, statistics, summarise
 from hapsmith.errors import InputError
 
 log = logging.getLogger(__name__)
 
 CONTENT = "shard of scenarios"
 REPLICATES, DRAWS_PER_SCENARIO = 5, 50
+MOST_RATE_FACTOR = 3
 
 Scenarios = dict[str, Array]
-"""log_sizes, statistics, windows and gaps, with a row for each scenario."""
+"""A row for each scenario: log_sizes, statistics, windows and gaps.
+
+Simulated ones also have `misrated`: the statistics of the same genealogies at another mutation
+rate, which is 10 ** `log_factors` times the task's.
+"""
 
 
-def simulate_segment(log_sizes: Floats, task: Task, rng: np.random.Generator) -> Segment:
+def simulate_genealogy(
+    log_sizes: Floats, task: Task, rng: np.random.Generator
+) -> tskit.TreeSequence:
     model = msprime.Demography.isolated_model([10 ** log_sizes[0]])
     for start, size in zip(STARTS[1:], log_sizes[1:], strict=True):
         model.add_population_parameters_change(start, initial_size=10**size)
-    ancestry_seed, mutation_seed = rng.integers(1, 2**32, size=2).tolist()
-    ancestry = msprime.sim_ancestry(
+    return msprime.sim_ancestry(
         task.haplotypes // 2,
         demography=model,
         sequence_length=task.segment_length,
         recombination_rate=task.recombination_rate,
-        random_seed=ancestry_seed,
+        random_seed=rng.integers(1, 2**32),
         record_provenance=False,
     )
+
+
+def mutate(genealogy: tskit.TreeSequence, rate: float, rng: np.random.Generator) -> Segment:
     trees = msprime.sim_mutations(
-        ancestry,
-        task.mutation_rate,
-        model="binary",
-        random_seed=mutation_seed,
-        record_provenance=False,
+        genealogy, rate, model="binary", random_seed=rng.integers(1, 2**32), record_provenance=False
     )
     return Segment.of(trees.sites_position, trees.genotype_matrix().astype(np.int8))
 
 
 def simulate_scenario(log_sizes: Floats, task: Task, rng: np.random.Generator) -> Scenarios | None:
     """None if a segment has too few SNPs."""
-    segments = []
+    genealogies, segments = [], []
     for _ in range(task.segments):
-        segments.append(simulate_segment(log_sizes, task, rng))
+        genealogies.append(simulate_genealogy(log_sizes, task, rng))
+        segments.append(mutate(genealogies[-1], task.mutation_rate, rng))
         if len(segments[-1].positions) < task.snps:
             return None
-    return summarise(segments, task) | {"log_sizes": log_sizes}
+    factor = MOST_RATE_FACTOR ** rng.uniform(-1, 1)
+    misrated = [mutate(genealogy, factor * task.mutation_rate, rng) for genealogy in genealogies]
+    return summarise(segments, task) | {
+        "log_sizes": log_sizes,
+        "misrated": statistics(misrated, task),
+        "log_factors": np.log10([factor]),
+    }
 
 
 def simulate_from_prior(task: Task, count: int, rng: np.random.Generator) -> Scenarios:

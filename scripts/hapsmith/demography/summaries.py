@@ -10,8 +10,8 @@ from hapsmith.arrays import Alleles, Array, Floats, Integers, Words
 from hapsmith.bits import WORD, BitMatrix, count_shared, kernel, lowest_bit
 
 LD_BINS, LD_SPAN, LD_FREQUENCY, LD_SITES = 14, 2000, 0.2, 600
-TRACT_BINS, TRACT_HAPLOTYPES = 13, 64
-WINDOWS_PER_SEGMENT = 2
+OCTAVES, TRACT_HAPLOTYPES = 13, 64
+WINDOWS_PER_SEGMENT = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,15 +29,16 @@ class Task:
     @property
     def kinds(self) -> Array:
         """What each statistic is part of."""
-        sizes = {"spectrum": self.haplotypes // 2, "LD": LD_BINS, "tracts": TRACT_BINS}
+        sizes = {"spectrum": self.haplotypes // 2, "LD": LD_BINS}
+        sizes |= dict.fromkeys(("tracts", "haplotypes"), OCTAVES)
         return np.repeat(list(sizes), list(sizes.values()))
 
     @property
     def levels(self) -> Floats:
         """Each statistic's minor allele count, or the upper end of its distances in base pairs."""
         distances = self.segment_length / np.geomspace(LD_SPAN, 1, LD_BINS)
-        tracts = self.segment_length / 2.0 ** np.arange(TRACT_BINS)[::-1]
-        return np.concatenate([np.arange(self.haplotypes // 2) + 1, distances, tracts])
+        lengths = self.segment_length / 2.0 ** np.arange(OCTAVES)[::-1]
+        return np.concatenate([np.arange(self.haplotypes // 2) + 1, distances, lengths, lengths])
 
 
 class Segment(NamedTuple):
@@ -77,8 +78,11 @@ def summarise(segments: Sequence[Segment], task: Task) -> dict[str, Array]:
 
 
 def statistics(segments: Sequence[Segment], task: Task) -> Floats:
-    """In log10: the folded spectrum, mean r² by distance, and identical tracts by length."""
-    spectrum, tracts = np.zeros(task.haplotypes // 2 + 1), np.zeros(TRACT_BINS)
+    """In log10: the folded spectrum, mean r² by distance, and two views of shared haplotypes.
+
+    Those are identical tracts by length, and the odds that a haplotype is new in a stretch.
+    """
+    spectrum, tracts = np.zeros(task.haplotypes // 2 + 1), np.zeros(OCTAVES)
     linkage, edges = np.zeros((2, LD_BINS)), task.levels[task.kinds == "LD"]
     for positions, alleles in segments:
         packed = BitMatrix.pack(alleles)
@@ -100,7 +104,25 @@ def statistics(segments: Sequence[Segment], task: Task) -> Floats:
         _add_tracts(packed.words[:, 0].copy(), positions, compared, task.segment_length, tracts)
     # One pair of unlinked sites in each bin keeps an empty bin finite.
     mean_r2 = (linkage[0] + 1 / task.haplotypes) / (linkage[1] + 1)
-    return np.log10(np.concatenate([spectrum[1:] + 1, mean_r2, tracts + 1]))
+    new, repeated = np.sum([_count_new(segment, task) for segment in segments], axis=0) + 1
+    return np.log10(np.concatenate([spectrum[1:] + 1, mean_r2, tracts + 1, new / repeated]))
+
+
+def _count_new(segment: Segment, task: Task) -> Integers:
+    """In stretches of each length, the haplotypes that differ from all before them, and the rest.
+
+    Tracts count pairs, which large clades swamp. This counts the lineages that are left.
+    """
+    keys = np.random.default_rng(0).integers(2**64, size=len(segment.positions), dtype=np.uint64)
+    # A haplotype in a stretch is known by the sum of random keys at its minor alleles.
+    sums = np.zeros((len(keys) + 1, task.haplotypes), np.uint64)
+    np.cumsum(segment.alleles.astype(np.uint64) * keys[:, None], axis=0, out=sums[1:])
+    borders = np.linspace(0, task.segment_length, 2 ** (OCTAVES - 1) + 1)
+    at_borders, counts = sums[np.searchsorted(segment.positions, borders)], []
+    for octave in range(OCTAVES):
+        differs = np.diff(np.sort(np.diff(at_borders[:: 2**octave], axis=0))) != 0
+        counts.append((differs.sum(), (~differs).sum()))
+    return np.transpose(counts)
 
 
 @kernel(fastmath=True)

@@ -15,6 +15,7 @@ KINDS = {
     "spectrum": ("minor allele count", "SNPs"),
     "LD": ("distance (bp)", "mean r²"),
     "tracts": ("length of identical tract (bp)", "tracts"),
+    "haplotypes": ("length of stretch (bp)", "odds that a haplotype is new"),
 }
 
 
@@ -58,7 +59,7 @@ def history(table: pd.DataFrame, colours: Colours) -> Figure:
 
 
 def statistics(table: pd.DataFrame, colours: Colours) -> Figure:
-    figure, axes = panels(len(KINDS), width=3.2, height=3)
+    figure, axes = panels(len(KINDS), 2, width=4, height=2.8)
     for ax, (kind, (across, up)) in zip(axes, KINDS.items(), strict=True):
         own = table[table["kind"] == kind]
         for name, rows in own.groupby(own["model"].fillna(""), sort=False):
