@@ -110,6 +110,37 @@ def test_phase_sets_that_break_are_not_haplotypes(tmp_path):
         assert read_cohort(tmp_path / "in.vcf")[0].unphased == expected
 
 
+@pytest.mark.parametrize(
+    ("middle", "last", "unphased"),
+    [
+        ("GT:PS\t0|1:5", "GT:PS\t0|1:5", "in sample a at 7:30"),
+        ("GT:PS\t0/1:.", "GT:PS\t0|1:1", None),
+        ("GT\t0|0", "GT\t0|1", "in sample a at 7:30"),
+    ],
+)
+def test_phase_sets_are_followed_through_the_sites_that_are_kept(tmp_path, middle, last, unphased):
+    header = '##FORMAT=<ID=PS,Number=1,Type=Integer,Description="Set">\n\n#CHROM'
+    sites = ("10\t.\tA\tG", "GT:PS\t0|1:1"), ("20\t.\tA\tAT", middle), ("30\t.\tA\tG", last)
+    body = "".join(f"7\t{site}\t.\tPASS\t.\t{call}\n" for site, call in sites)
+    (tmp_path / "in.vcf").write_text(vcf_text([], "a").replace("#CHROM", header) + body)
+    assert read_cohort(tmp_path / "in.vcf")[0].unphased == unphased
+
+
+@pytest.mark.parametrize("suffix", ["vcf", "bcf", "pgen"])
+def test_an_imputation_servers_typed_sites_are_kept(tmp_path, suffix):
+    filters = ["PASS;GENOTYPED", "GENOTYPED_ONLY", "GENOTYPED;LowQual"]
+    text = vcf_text(f"7 {at} A G {f} 0|1:0.9 1|1:2 0|0:0" for at, f in enumerate(filters, start=1))
+    header = (
+        '##contig=<ID=7>\n##FORMAT=<ID=DS,Number=1,Type=Float,Description="Dosage">\n'
+        '##FILTER=<ID=GENOTYPED,Description="A">\n##FILTER=<ID=GENOTYPED_ONLY,Description="B">\n'
+    )
+    source = tmp_path / "in.vcf"
+    source.write_text(text.replace("\tGT\t", "\tGT:DS\t").replace("#CHROM", f"{header}#CHROM"))
+    run_program("bcftools", "view", "-Ob", "-o", tmp_path / "in.bcf", source)
+    run_program("plink2", "--vcf", source, "--make-pgen", "--out", tmp_path / "in")
+    assert read_cohort(tmp_path / f"in.{suffix}")[0].genotypes().T.tolist() == [[1, 2, 0]] * 2
+
+
 def test_a_cohort_past_the_limit_is_refused(source, monkeypatch):
     monkeypatch.setattr("hapsmith.cohort.records.MOST_CALLS", 5)
     with pytest.raises(InputError, match="3 people and at least 2 SNPs"):

@@ -35,9 +35,16 @@ def extract_regions(parts: Sequence[Part], samples: Sequence[str] | None, output
                         if list(file.header.samples) != people:
                             raise InputError(f"{address} and {parts[0][0]} have different samples.")
                         for record in _records(file, region):
-                            target.write(str(record).encode())
+                            target.write(as_line(record))
     except (OSError, ValueError, NotImplementedError) as error:
         raise FetchError(f"{address} could not be read whole with its index ({error}).") from error
+
+
+def as_line(record: pysam.VariantRecord) -> bytes:
+    """Without dosages and the like, which take far longer to print than the calls."""
+    for field in set(record.format) - {"GT", "PS"}:
+        del record.format[field]
+    return str(record).encode()
 
 
 def _open(address: str, index: Path, samples: Sequence[str] | None) -> pysam.VariantFile:

@@ -11,7 +11,13 @@ from hapsmith.arrays import Flags, Integers
 from hapsmith.bits import BitMatrix, chunks
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
 from hapsmith.cohort.files import plink_companions
-from hapsmith.cohort.records import ChoosePeople, SiteFilter, refuse_duplicates, refuse_too_large
+from hapsmith.cohort.records import (
+    ChoosePeople,
+    SiteFilter,
+    passes,
+    refuse_duplicates,
+    refuse_too_large,
+)
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.sheets import join_families
 from hapsmith.cohort.text import numbered_lines, numbers
@@ -123,7 +129,7 @@ def _read_sites(path: Path) -> pd.DataFrame:
     if absent := {"chrom", "pos", "id", "ref", "alt"} - set(table):
         raise InputError(f"{path} has no {absent.pop().upper()} column.")
     table["pos"] = numbers(table["pos"], path, "position", whole=True).astype(int)
-    table["passed"] = table["filter"].isin(["PASS", UNKNOWN]) if "filter" in table else True
+    table["passed"] = table["filter"].map(passes) if "filter" in table else True
     return table.reset_index(drop=True)
 
 

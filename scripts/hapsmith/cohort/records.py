@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Alleles
+from hapsmith.arrays import Alleles, Integers
 from hapsmith.bits import CELLS_PER_CHUNK, BitMatrix
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
 from hapsmith.cohort.regions import MAX_POSITION, Region, chromosome_key, covers
@@ -19,8 +19,11 @@ from hapsmith.errors import InputError
 BASES = frozenset("ACGT")
 # PLINK's place for array probes that map nowhere.
 UNPLACED = ("0", 0)
+# Imputation servers mark the sites that were typed in FILTER.
+PASSING = frozenset(("PASS", ".", "GENOTYPED", "GENOTYPED_ONLY"))
 SITE_COLUMNS = ["chrom", "pos", "id", "ref", "alt"]
 MOST_PEOPLE, MOST_SITES, MOST_CALLS = 10**6, 10**7, 5 * 10**10
+NO_SET_YET = np.iinfo(np.int64).min
 ChoosePeople = Callable[[list[str]], list[str]]
 """Picks from a file's samples."""
 
@@ -41,6 +44,8 @@ class Record(NamedTuple):
     fault: str | None = None
     """What makes the calls unusable, should the site be kept."""
     row: int = 0
+    phase_sets: Integers | None = None
+    """A number for each person. Phase is unknown from one set to the next."""
 
     def described(self) -> tuple[str, int, str, str, str]:
         ref, alt = self.ref.upper(), self.alts[0].upper()
@@ -131,6 +136,26 @@ def _in_order(records: Iterable[Record], source: Path) -> Iterator[Record]:
             yield record
 
 
+def passes(status: str) -> bool:
+    """By the FILTER column."""
+    return PASSING.issuperset(status.split(";"))
+
+
+def _in_one_phase_set(records: Iterable[Record]) -> Iterator[Record]:
+    """A heterozygote counts as unphased if it is in another set than the person's last one."""
+    for _, together in groupby(records, key=lambda record: record.chrom):
+        known: Integers | None = None
+        for record in together:
+            if (sets := record.phase_sets) is not None:
+                known = np.full_like(sets, NO_SET_YET) if known is None else known
+                heterozygous = record.calls[::2] + record.calls[1::2] == 1
+                broken = heterozygous & (known != NO_SET_YET) & (known != sets)
+                known[heterozygous] = sets[heterozygous]
+                unphased = int(broken.argmax()) if broken.any() else record.unphased
+                record = record._replace(unphased=unphased, phase_sets=None)
+            yield record
+
+
 def refuse_too_large(people: int, sites: int, source: Path) -> None:
     if people > MOST_PEOPLE or sites > MOST_SITES or people * sites > MOST_CALLS:
         raise InputError(
@@ -157,7 +182,7 @@ def assemble(
     samples: list[str], records: Iterable[Record], site_filter: SiteFilter, source: Path
 ) -> Cohort:
     """Pack the records that pass the filter, a chunk at a time."""
-    kept = site_filter.keep(records, source)
+    kept = _in_one_phase_set(site_filter.keep(records, source))
     sites: list[tuple[str, int, str, str, str]] = []
     alleles, missing, unphased = [], [], None
     while chunk := list(islice(kept, CELLS_PER_CHUNK // (2 * len(samples)) + 1)):

@@ -13,16 +13,16 @@ import cyvcf2
 import numpy as np
 import pysam
 
-from hapsmith.arrays import Integers
 from hapsmith.cohort import vcf_calls
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.extract import extract_regions
+from hapsmith.cohort.extract import as_line, extract_regions
 from hapsmith.cohort.records import (
     ChoosePeople,
     Record,
     SiteFilter,
     assemble,
     haploid_fault,
+    passes,
     refuse_duplicates,
     refuse_too_large,
 )
@@ -31,10 +31,10 @@ from hapsmith.errors import FetchError, InputError
 GZIP_MAGIC, BCF_MAGIC = b"\x1f\x8b", b"BCF"
 BGZF_MAGIC = GZIP_MAGIC + b"\x08\x04"
 BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
+BGZF_OFFSET_BITS = 16
 FIXED_COLUMNS, BUFFER_BYTES = 9, 1 << 18
 # A file's start foretells its size only roughly, so it is refused early only at twice the limit.
 FORECAST_EVERY, FORECAST_MARGIN = 10_000, 2
-UNSEEN = np.iinfo(np.int64).min
 FAULTS = {
     vcf_calls.HAPLOID: haploid_fault,
     vcf_calls.POLYPLOID: "sample {} has more than two alleles.".format,
@@ -54,7 +54,7 @@ def read_vcf(path: Path, site_filter: SiteFilter, choose: ChoosePeople) -> Cohor
                 extract_regions([(str(path), index, site_filter.regions)], samples, source)
             except FetchError as error:
                 raise InputError(f"{error} Rebuild or remove {index}.") from error
-        parser = _Parser(_open(source).samples, samples)
+        parser = _Parser(_open(source), samples)
         return assemble(
             parser.names, _records(source, parser, site_filter, path), site_filter, path
         )
@@ -94,7 +94,7 @@ def _header_samples(path: Path) -> list[str]:
 
 
 def _lines(path: Path) -> Iterator[tuple[bytes, float]]:
-    """Each line, and the share of the file read so far, or 1 where htslib keeps that to itself."""
+    """Each line, and the share of the file read so far."""
     size = path.stat().st_size
     with path.open("rb") as file:
         stream: Any = gzip.open(file) if file.peek().startswith(GZIP_MAGIC) else file  # noqa: SIM115
@@ -104,7 +104,8 @@ def _lines(path: Path) -> Iterator[tuple[bytes, float]]:
                 yield from ((line, file.tell() / size) for line in text)
                 return
             with pysam.VariantFile(str(path)) as records:
-                yield from ((str(record).encode(), 1) for record in records)
+                for record in records:
+                    yield as_line(record), ((records.tell() >> BGZF_OFFSET_BITS) + 1) / size
         except (EOFError, OSError, ValueError, zlib.error) as error:
             raise _damaged(path) from error
 
@@ -113,10 +114,10 @@ def _records(
     source: Path, parser: "_Parser", site_filter: SiteFilter, path: Path
 ) -> Iterator[Record]:
     whole_file = not site_filter.regions and site_filter.listed is None
+    lines = (item for item in _lines(source) if not item[0].isspace())
     # A second header is malformed: its samples might be in another order.
-    body = dropwhile(lambda item: item[0].startswith(b"#"), _lines(source))
-    lines = (item for item in body if not item[0].isspace())
-    for count, (line, share) in enumerate(lines, start=1):
+    body = dropwhile(lambda item: item[0].startswith(b"#"), lines)
+    for count, (line, share) in enumerate(body, start=1):
         if whole_file and count % FORECAST_EVERY == 0:
             expected = (count - site_filter.dropped.total()) / share
             refuse_too_large(len(parser.names), int(expected / FORECAST_MARGIN), path)
@@ -133,11 +134,12 @@ def _records(
 class _Parser:
     """Lines to records of the chosen people. A malformed line raises ValueError."""
 
-    def __init__(self, everyone: list[str], chosen: list[str]) -> None:
+    def __init__(self, header: Any, chosen: list[str]) -> None:
+        everyone = header.samples
         self.kept = np.isin(everyone, chosen)
         self.names = [name for name, keep in zip(everyone, self.kept, strict=True) if keep]
         self.places = np.where(self.kept, self.kept.cumsum() - 1, vcf_calls.NOBODY)
-        self._phase_sets: dict[str, Integers] = {}
+        self._declares_sets = "##FORMAT=<ID=PS," in header.raw_header
 
     def parse(self, line: bytes) -> Record:
         *fixed, columns = line.rstrip().split(b"\t", FIXED_COLUMNS)
@@ -145,7 +147,7 @@ class _Parser:
             c.decode(errors="replace") for c in fixed
         )
         site = chrom, int(pos), None if name == "." else name, ref, alt.split(",")
-        passed, fields = status in ("PASS", "."), layout.split(":")
+        passed, fields = passes(status), layout.split(":")
         if "GT" not in fields:
             return Record(*site, np.empty(0, np.int8), passed, fault="the record has no GT field.")
         text = np.frombuffer(columns + b"\t", np.uint8)
@@ -157,15 +159,9 @@ class _Parser:
         if fault:
             return Record(*site, calls, passed, fault=FAULTS[fault](self.names[at_fault]))
         record = Record(*site, calls, passed, None if unphased == vcf_calls.NOBODY else unphased)
-        if "PS" not in fields:
-            return record
-        sets = vcf_calls.hash_subfields(text, fields.index("PS"), len(self.places))
-        return self._follow_phase_sets(record, sets[self.kept])
-
-    def _follow_phase_sets(self, record: Record, sets: Integers) -> Record:
-        """Phase is unknown from one set to the next, so a person may have one on a chromosome."""
-        known = self._phase_sets.setdefault(record.chrom, np.full(len(sets), UNSEEN))
-        heterozygous = record.calls[::2] + record.calls[1::2] == 1
-        broken = heterozygous & (known != UNSEEN) & (known != sets)
-        known[heterozygous] = sets[heterozygous]
-        return record._replace(unphased=int(broken.argmax())) if broken.any() else record
+        if "PS" in fields:
+            sets = vcf_calls.hash_subfields(text, fields.index("PS"), len(self.places))
+            return record._replace(phase_sets=sets[self.kept])
+        # Phased calls that name no set are one set of their own.
+        unnamed = np.zeros(len(self.names), np.int64) if self._declares_sets else None
+        return record._replace(phase_sets=unnamed)
