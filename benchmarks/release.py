@@ -12,6 +12,7 @@ from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.split import SETS
 from hapsmith.generators.forest.model import Forest
 from hapsmith.privacy.audit import Roles, audit_privacy
+from hapsmith.privacy.usefulness import taught_by_donors
 from hapsmith.tables import read_table
 
 if __name__ == "__main__":
@@ -25,7 +26,7 @@ if __name__ == "__main__":
     measures |= fidelity(genomes, train, test)
 
     started = time.perf_counter()
-    forest = Forest.load(results / "models/forest-open")
-    audit_privacy(genomes, Roles(train, validation, test), forest, seed=0)
+    taught = taught_by_donors(Forest.load(results / "models/forest-open"), validation.alleles)
+    audit_privacy(genomes, Roles(train, validation, test), taught, seed=0)
     measures["attacks_s"] = time.perf_counter() - started
     print(model, *(f"{name}\t{value:.3f}" for name, value in measures.items()), sep="\n")

@@ -2,7 +2,7 @@
 
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.cohort.split import SETS
+from hapsmith.cohort.split import load_sets
 from hapsmith.findings import as_tables
 from hapsmith.pipeline.job import running
 from hapsmith.tables import read_table
@@ -14,7 +14,7 @@ with running(snakemake) as job:
     result = compare_associations(
         Cohort.load(job.input["artificial"]),
         read_table(job.input["drawn"], ["sample"]),
-        [Cohort.load(job.input[name]) for name in SETS],
+        list(load_sets(job.input).values()),
         Traits(Phenotypes.read(job.input["phenotypes"]), **job.params["traits"]),
     )
     job.write_tables(as_tables({"association": result} if result else {}))

@@ -6,7 +6,7 @@ from hapsmith.checks.comparison import Comparison
 from hapsmith.checks.frequencies import check_frequencies
 from hapsmith.checks.ld import check_ld
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.split import SETS
+from hapsmith.cohort.split import load_sets
 from hapsmith.pipeline.job import running
 from hapsmith.privacy.bundle import write_release
 from hapsmith.privacy.decision import decide, gather_evidence
@@ -21,11 +21,8 @@ with running(snakemake) as job:
     job.output["release"].mkdir(exist_ok=True)
     for model, candidate in zip(plan["descriptions"], job.inputs("candidates"), strict=True):
         if model in set(decisions.loc[decisions["released"], "model"]):
-            genomes, real = (
-                Cohort.load(candidate),
-                {name: Cohort.load(job.input[name]) for name in SETS},
-            )
-            comparison = Comparison.of(genomes, **real, seed=job.seed("checks"))
+            genomes = Cohort.load(candidate)
+            comparison = Comparison.of(genomes, **load_sets(job.input), seed=job.seed("checks"))
             metrics = pd.concat(
                 [check(comparison).metrics for check in (check_frequencies, check_ld)]
             )

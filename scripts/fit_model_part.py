@@ -19,9 +19,10 @@ with running(snakemake) as job:
     if issubclass(generator, Chunked) and generator.count_chunks(data, options) > 1:
         if "share" in job.wildcards:
             outline = Part.load(job.input["outline"] / "part")
-            share = int(job.wildcards["share"]), job.params["jobs"]
+            place, jobs = map(int, job.wildcards["share"].split("-of-"))
             checkpoint = Path(f"{folder}.{job.params['code']}.checkpoint")
-            for chunk, part in generator.fit_share(data, options, seed, outline, share, checkpoint):
+            parts = generator.fit_share(data, options, seed, outline, (place - 1, jobs), checkpoint)
+            for chunk, part in parts:
                 part.save(folder / f"{chunk:06d}")
         else:
             generator.outline(data, options, seed).save(folder / "part")

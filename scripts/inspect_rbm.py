@@ -3,7 +3,7 @@
 from hapsmith.checks.comparison import Comparison
 from hapsmith.checks.rbm import check_chain_starts, check_hidden_units
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.split import SETS
+from hapsmith.cohort.split import load_sets
 from hapsmith.generators import load_model
 from hapsmith.generators.chain import Chain
 from hapsmith.generators.rbm.model import Rbm
@@ -17,9 +17,8 @@ with running(snakemake) as job:
     if isinstance(model, Chain):
         model, sites = model.link(0)
     if isinstance(model, Rbm):
-        cohorts = {
-            name: Cohort.load(job.input[name]).take_sites(sites) for name in ("artificial", *SETS)
-        }
+        whole = load_sets(job.input) | {"artificial": Cohort.load(job.input["artificial"])}
+        cohorts = {name: cohort.take_sites(sites) for name, cohort in whole.items()}
         comparison = Comparison.of(**cohorts, seed=job.seed("checks"))
         job.write_tables(check_chain_starts(model, comparison).tables)
         job.write_tables(

@@ -17,6 +17,7 @@ def test_packed_operations_match_numpy(rows, columns, seed):
         packed = BitMatrix.pack(values)
         assert (packed.transpose().unpack() == values.T).all()
         assert (packed.take_columns(chosen).unpack() == values[:, chosen]).all()
+        assert (packed.beside(packed).unpack() == np.hstack([values, values])).all()
     assert (packed.within(chosen).row_sums() == values[:, np.unique(chosen)].sum(axis=1)).all()
     weights = rng.normal(size=(columns, 3))
     assert np.allclose(packed.times(weights), values @ weights)

@@ -1,4 +1,5 @@
 import json
+import resource
 
 import numpy as np
 import pandas as pd
@@ -27,3 +28,14 @@ def test_names_stay_text_in_tables(tmp_path):
     assert lines[1] == "'=1+1\t-1.5"
     assert not any(line.startswith(tuple("=+-@")) for line in lines)
     pd.testing.assert_frame_equal(read_table(tmp_path / "t.tsv"), table)
+
+
+def test_more_arrays_load_than_files_may_be_open(tmp_path):
+    storage.save(tmp_path, "thing", {str(at): np.full(9, at) for at in range(600)}, {})
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    try:
+        arrays, _ = storage.load(tmp_path, "thing")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert [array[0] for array in arrays.values()] == list(range(600))

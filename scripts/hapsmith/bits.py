@@ -139,7 +139,11 @@ class BitMatrix:
 
     def beside(self, other: "BitMatrix") -> Self:
         """These columns, and then the other's."""
-        return self.stack([self.transpose(), other.transpose()]).transpose()
+        both = type(self).zeros(self.rows, self.columns + other.columns)
+        for rows in chunks(self.rows, both.columns // 4):
+            columns = self.stack([self[rows].transpose(), other[rows].transpose()])
+            both.words[rows] = columns.transpose().words
+        return both
 
     def mask(self, columns: Selection) -> Words:
         """A packed row with ones at `columns`."""

@@ -13,6 +13,8 @@ from hapsmith.errors import InputError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+# A mapped file stays open, and a chain has thousands of arrays.
+SMALLEST_MAPPED = 1 << 25
 
 
 def save(folder: Path, content: str, arrays: Mapping[str, Array], facts: Mapping[str, Any]) -> None:
@@ -37,7 +39,7 @@ def content_of(folder: Path) -> str:
 
 
 def load(folder: Path, content: str) -> tuple[dict[str, Array], dict[str, Any]]:
-    """The arrays, mapped so that only what is used is read, and the facts."""
+    """The arrays, with large ones mapped so that only what is used is read, and the facts."""
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not a stored {content}: it has no {MANIFEST}.")
     manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
@@ -48,11 +50,13 @@ def load(folder: Path, content: str) -> tuple[dict[str, Array], dict[str, Any]]:
         )
     if manifest["content"] != content:
         raise InputError(f"{folder} holds a {manifest['content']}, not a {content}.")
-    arrays = {
-        name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="c"))
-        for name in manifest["arrays"]
-    }
+    arrays = {name: _load_array(folder / f"{name}.npy") for name in manifest["arrays"]}
     return arrays, manifest["facts"]
+
+
+def _load_array(path: Path) -> Array:
+    large = path.stat().st_size >= SMALLEST_MAPPED
+    return np.asarray(np.load(path, mmap_mode="c" if large else None))
 
 
 def sha256(path: Path) -> str:

@@ -1,3 +1,6 @@
+from itertools import islice
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
@@ -8,6 +11,7 @@ from hapsmith.generators.choice import choose_generator
 from hapsmith.generators.cohorts import draw_genomes, training_data
 from hapsmith.generators.forest import fitting
 from hapsmith.generators.forest.model import Forest, ForestOptions
+from hapsmith.generators.rbm.model import Rbm
 from making import data_of, structured_alleles
 
 
@@ -50,24 +54,31 @@ def test_a_chain_has_as_much_ld_across_its_joins_as_within_links(linked, monkeyp
     assert share_of_ld(model.sample(500, 2).alleles, linked) < 0.5
 
 
-@pytest.mark.parametrize(
-    ("kind", "settings"), [("forest", {"min_count": 0}), ("gan", {"updates": 20, "checkpoints": 1})]
-)
-def test_a_person_has_one_ancestry_in_every_chunk(kind, settings, monkeypatch, tmp_path):
-    monkeypatch.setattr(chain, "OVERLAP", 0)
-    data = data_of(structured_alleles(300, 400))
-    data.centimorgans[:] = 2 * np.arange(400)  # These sites are unlinked.
-    fitted(kind, settings | {"chunk_sites": 200}, data).save(tmp_path)
-    made = load_model(tmp_path).sample(300, 2).alleles.unpack()
-    centres = data.alleles.unpack().reshape(400, 100, 3, 2).mean(axis=(1, 3))
-    first, second = (
-        ((made[half, :, None] - centres[half, None]) ** 2).sum(axis=0).argmin(axis=1)
-        for half in (slice(200), slice(200, None))
-    )
-    # Links draw their ancestries apart, so a few haplotypes find no partner of their own.
-    least = 1 if kind == "forest" else 0.9
-    assert (first == second).mean() >= least and len(set(first)) == 3
-    assert (first[::2] == second[1::2]).mean() >= least
+@pytest.mark.parametrize("chained", [False, True])
+def test_a_person_has_one_ancestry_in_every_chunk(chained, tmp_path):
+    data, settings = data_of(structured_alleles(300, 2000)), {"min_count": 0, "chunk_sites": 200}
+    data.centimorgans[:] = 2 * np.arange(2000)  # These sites are unlinked.
+    # Forests make good links for this test, as their ancestries are sharp without long training.
+    links = chain.ChainOptions(kind="forest", link=settings)
+    model = chain.Chain.fit(data, links, 1) if chained else fitted("forest", settings, data)
+    model.save(tmp_path)
+    made = load_model(tmp_path).sample(60, 2).alleles.unpack().reshape(10, 200, 60, 2, 1)
+    centres = data.alleles.unpack().reshape(10, 200, 100, 3, 2).mean(axis=(2, 4))
+    groups = ((made - centres[:, :, None, None]) ** 2).sum(axis=1).argmin(axis=-1)
+    assert (groups == groups[0, :, :1]).all(axis=(0, 2)).mean() >= (0.95 if chained else 1)
+    assert len(np.unique(groups)) == 3
+
+
+def test_a_chain_that_is_interrupted_keeps_its_finished_links(linked, tmp_path):
+    data, settings = training_data(linked, linked), {"chunk_sites": 200, "updates": 4}
+    generator, options = choose_generator("rbm", settings, data)
+    expected, checkpoint = generator.fit(data, options, 1), tmp_path / "model.checkpoint"
+    outline = generator.outline(data, options, 1)
+    list(islice(generator.fit_share(data, options, 1, outline, checkpoint=checkpoint), 2))
+    with patch.object(Rbm, "fit", wraps=Rbm.fit) as fit:
+        resumed = generator.fit(data, options, 1, checkpoint)
+    assert fit.call_count == 1 and not list(tmp_path.iterdir())
+    np.testing.assert_equal(resumed.arrays, expected.arrays)
 
 
 def test_a_model_that_would_take_days_says_why_and_makes_nothing(tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from hapsmith.privacy.decision import Evidence, decide
 from hapsmith.privacy.membership import ATTACKS, attack_membership
 from hapsmith.privacy.publishable import publishable
 from hapsmith.privacy.scene import Scene
+from hapsmith.privacy.usefulness import taught_by_donors
 from making import cohort_of, structured_alleles
 
 pytestmark = pytest.mark.xdist_group("leaks")
@@ -43,7 +44,9 @@ class World:
         self.safe = self.evidence(self.strangers)
 
     def evidence(self, genomes, roles=None):
-        tables = audit_privacy(genomes, roles or self.roles, self.forest, seed=0)
+        roles = roles or self.roles
+        taught = taught_by_donors(self.forest, roles.panel.alleles)
+        tables = audit_privacy(genomes, roles, taught, seed=0)
         exposure = tables["exposure"].iloc[0].to_dict()
         return Evidence(exposure, tables.get("attacks", pd.DataFrame()), tables.get("copies"))
 

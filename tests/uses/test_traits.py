@@ -9,6 +9,7 @@ from hapsmith.generators.forest.model import Forest, ForestOptions
 from hapsmith.generators.rbm.model import Rbm, RbmOptions
 from hapsmith.privacy.audit import Roles, audit_privacy
 from hapsmith.privacy.decision import _judge_phenotypes, gather_evidence
+from hapsmith.privacy.usefulness import taught_by_donors
 from hapsmith.uses.traits import Traits, compare_associations, draw_phenotypes
 from making import cohort_of, structured_alleles
 
@@ -50,12 +51,13 @@ def test_drawn_phenotypes_teach_what_real_ones_do(traits):
 def test_phenotypes_that_leak_are_withheld_though_the_genomes_do_not(traits):
     """The leak is a score that fits the donors' noise: their marginal effects at every site."""
     forest = Forest.fit(training_data(TRAIN, VALIDATION), ForestOptions(min_count=0, trees=1), 0)
+    taught = taught_by_donors(forest, VALIDATION.alleles)
     donors, strangers = (c.genotypes() - 2 * TRAIN.frequencies() for c in (TRAIN, ARTIFICIAL))
     honest = draw_phenotypes(ARTIFICIAL, TRAIN, traits, 1)
     leaky = honest.assign(mass=strangers @ (donors.T @ traits.of(TRAIN)["mass"]))
     for phenotypes, verdict in ((honest, "pass"), (leaky, "fail")):
         tables = audit_privacy(
-            ARTIFICIAL, Roles(TRAIN, VALIDATION, TEST), forest, 0, (phenotypes, traits)
+            ARTIFICIAL, Roles(TRAIN, VALIDATION, TEST), taught, 0, (phenotypes, traits)
         )
         evidence = gather_evidence(
             {name: table.assign(model="m") for name, table in tables.items()}

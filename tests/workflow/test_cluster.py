@@ -70,16 +70,15 @@ def test_a_module_that_is_killed_midway_ends_with_the_same_genomes(local, tmp_pa
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(CHUNKED))
     command = [sys.executable, "-m", "snakemake"]
     words = [*command, GENOMES, "--cores", "2", "--configfile", "config.yaml"]
+    first_share = tmp_path / "results/chunked/chunks/forest/1-of-2"
     with subprocess.Popen(words, cwd=tmp_path, start_new_session=True) as process:
-        while (
-            process.poll() is None and not (tmp_path / "results/chunked/chunks/forest/0").exists()
-        ):
+        while process.poll() is None and not first_share.exists():
             time.sleep(0.002)
         os.killpg(process.pid, SIGKILL)
     assert not (tmp_path / GENOMES).exists()
     run(tmp_path, CHUNKED, "--unlock", command=command)
     terminal = run(tmp_path, CHUNKED, GENOMES, CHAINED, "--rerun-incomplete", command=command)
-    assert "train_chunks rbm 1] chunk 2 of 2" in terminal
+    assert "train_chunks rbm 2-of-2] chunk 2 of 2" in terminal
     for genomes in (GENOMES, CHAINED):
         assert sha256(tmp_path / genomes) == sha256(local / genomes)
 

@@ -73,23 +73,21 @@ def options_of(wildcards):
 
 
 def parts_of(wildcards):
-    in_parts = kind_of(wildcards) in ("forest", *NEURAL) and sources.chunk_jobs > 1
-    parts = ["outline", *range(sources.chunk_jobs)] if in_parts else []
+    jobs = sources.chunk_jobs
+    cut = kind_of(wildcards) in ("forest", *NEURAL) and not options_of(wildcards).get("trait")
+    shares = [f"{share}-of-{jobs}" for share in range(1, jobs + 1)]
+    parts = ["outline", *shares] if cut and jobs > 1 else []
     return [f"{RESULTS}/chunks/{wildcards.model}/{part}" for part in parts]
 
 
 def fitting_threads(wildcards):
-    """Only the open forest needs every core. The GAN uses one, and the RBM leaves it that one."""
+    """Only a whole open forest needs every core. The GAN uses one, and the RBM leaves it that one."""
     if kind_of(wildcards) == "forest":
         is_open = options_of(wildcards)["min_count"] == 0
-        return workflow.cores if is_open else HALF_THE_CORES
+        return workflow.cores if is_open and not parts_of(wildcards) else HALF_THE_CORES
     if kind_of(wildcards) != "rbm":
         return 1
     return max(1, min(4, workflow.cores - len(plan.of_kind("gan"))))
-
-
-def chunk_threads(wildcards):
-    return min(fitting_threads(wildcards), HALF_THE_CORES)
 
 
 def people_of(wildcards):

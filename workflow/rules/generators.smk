@@ -74,19 +74,14 @@ use rule outline_model as fit_chunks with:
         benchmark_of("fit_chunks/{model}/{share}")
     wildcard_constraints:
         model=any_of(plan.of_kind("forest")),
-        share=r"\d+",
-    threads: chunk_threads
-    params:
-        kind=kind_of,
-        options=options_of,
-        jobs=sources.chunk_jobs,
-        code=fingerprint("fit_model_part", "generators"),
+        share=r"\d+-of-\d+",
+    threads: fitting_threads
 
 
 use rule fit_chunks as train_chunks with:
     wildcard_constraints:
         model=any_of(plan.of_kind(*NEURAL)),
-        share=r"\d+",
+        share=r"\d+-of-\d+",
 
 
 rule fit_model:

@@ -13,7 +13,11 @@ x-shared:
     batch_size: {description: The haplotypes in each step., type: integer, minimum: 2}
     learning_rate: {description: Adam's step size., type: number, exclusiveMinimum: 0}
     checkpoints: {description: How often to measure AATS and save., type: integer, minimum: 1}
-    chunk_sites: &chunk_sites {description: The cohort's sites in each chunk., type: [integer, "null"], minimum: 100}
+    chunk_sites:
+      description: The sites in each link of a chain.
+      type: [integer, "null"]
+      minimum: 100
+      maximum: 40000
     trait: {description: A binary trait to learn as one more column., type: [string, "null"]}
     device: {description: Where to train., enum: [auto, cpu, cuda]}
 $defs:
@@ -26,7 +30,7 @@ $defs:
         description: The fewest haplotypes that the model may learn from, or a ladder of such counts.
         type: [array, "null"]
         items: {type: integer, minimum: 0}
-      chunk_sites: *chunk_sites
+      chunk_sites: {description: The cohort's sites in each chunk., type: [integer, "null"], minimum: 100}
       trees: {description: The trees at each site., type: [integer, "null"], minimum: 1}
   independent: &plain
     type: object

@@ -1,14 +1,24 @@
 """Divide people into training, validation and test sets, keeping each family on one side."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from hapsmith.cohort.cohort import Cohort
 from hapsmith.errors import InputError
 
 SETS = ("train", "validation", "test")
 SMALLEST_SET = 2
+
+
+def load_sets(folders: Mapping[str, Path]) -> dict[str, Cohort]:
+    """The three stored sets. They share one table of sites, which can be as large as they are."""
+    train = Cohort.load(folders["train"])
+    others = {name: replace(Cohort.load(folders[name]), sites=train.sites) for name in SETS[1:]}
+    return {"train": train, **others}
 
 
 def family_codes(people: pd.DataFrame) -> "pd.Series[int]":

@@ -1,5 +1,6 @@
 """What every generator takes, gives and stores."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -25,6 +26,11 @@ class TrainingData:
     """A code for each training person."""
     populations: Array
     """A label for each training person, empty if unknown."""
+
+    def digest(self) -> str:
+        """Tells whether saved progress is of these alleles."""
+        both = self.alleles.words.tobytes() + self.validation.words.tobytes()
+        return hashlib.sha256(both).hexdigest()
 
     def at_sites(self, sites: slice) -> Self:
         by_site = "alleles", "validation", "chromosomes", "centimorgans"

@@ -1,7 +1,7 @@
 """A long region from a model that takes only short ones: a link is fitted to each chunk.
 
-Neighbouring chunks overlap. Each link makes its haplotypes freely, and they are then matched one
-to one with those so far, so a chunk keeps exactly the haplotypes that its link made.
+Neighbouring chunks overlap. Each link makes its haplotypes freely, and each haplotype so far goes
+on into one of them that agrees with it in the overlap and in ancestry.
 """
 
 from collections.abc import Sequence
@@ -12,8 +12,10 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
-from hapsmith.arrays import Array, Floats, Integers, evenly_spaced
+from hapsmith import storage
+from hapsmith.arrays import Array, Floats, Integers, Words, evenly_spaced
 from hapsmith.bits import BitMatrix, hamming_distances
 from hapsmith.components import Components
 from hapsmith.generators import generator_class
@@ -23,8 +25,13 @@ from hapsmith.generators.pairing import ancestry_axes, fit_pairing, pair_by_ance
 from hapsmith.seeds import derive_seed
 
 OVERLAP = 256
-LOCAL_AXES, FITTED_HAPLOTYPES, MATCHED_AT_ONCE = 10, 8000, 2000
+LOCAL_AXES, FITTED_HAPLOTYPES = 10, 8000
+# Links draw their ancestries apart, so without spares some would have to take another's.
+PEOPLE_PER_BATCH, SPARE_PEOPLE = 500, 50
 NATS_PER_DIFFERENCE, HIGHEST_CORRELATION = 1.0, 0.99
+
+Ends = tuple[Words, Floats]
+"""A row for each haplotype: its alleles in the overlap, and its standardised ancestry."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,12 +84,19 @@ class Chain(Chunked[ChainOptions]):
         seed: int,
         outline: Part,
         chunk: int,
-        checkpoint: Path | None,
+        progress: Path | None,
     ) -> Part:
         own = data.at_sites(_spans(outline.arrays["borders"])[chunk])
         own_seed = derive_seed(seed, "link", chunk)
+        done = progress and progress / str(derive_seed(own_seed, own.digest(), repr(options)))
+        if done and (done / storage.MANIFEST).exists():
+            return Part.load(done)
+        checkpoint = done and done.with_suffix(".checkpoint")
         link = options.generator.fit(own, options.link_options, own_seed, checkpoint)
-        return Part(_prefixed(f"link{chunk}", link.arrays), link.history)
+        part = Part(_prefixed(f"link{chunk}", link.arrays), link.history)
+        if done:
+            part.save(done)
+        return part
 
     @classmethod
     def join(cls, options: ChainOptions, outline: Part, chunks: Sequence[Part]) -> Self:
@@ -96,22 +110,25 @@ class Chain(Chunked[ChainOptions]):
         return model, _spans(self.arrays["borders"])[chunk]
 
     def sample(self, people: int, seed: int) -> Sample:
-        rng, pieces = np.random.default_rng(seed), []
-        so_far = np.zeros((2 * people, len(self.arrays["pairing_correlations"])))
-        left = BitMatrix.zeros(0, 2 * people)
+        """In whole batches, so that a haplotype has as good a choice however few are wanted."""
+        rng, batches, pieces = np.random.default_rng(seed), -(-people // PEOPLE_PER_BATCH), []
+        left = BitMatrix.zeros(0, 2 * batches * PEOPLE_PER_BATCH)
+        so_far = np.zeros((left.columns, len(self.arrays["pairing_correlations"])))
         for chunk, (start, end) in enumerate(pairwise(self.arrays["borders"])):
             model, span = self.link(chunk)
-            made = model.sample(people, derive_seed(seed, "link", chunk)).alleles
+            offered = batches * (PEOPLE_PER_BATCH + SPARE_PEOPLE)
+            made = model.sample(offered, derive_seed(seed, "link", chunk)).alleles
             axes = self._named(f"ancestry{chunk}")
             agreement = axes.pop("agreement").clip(0, HIGHEST_CORRELATION)
             ancestry = Components(**axes).project(made)
-            # The cross term in the log-density of two Gaussians with that correlation.
-            pull = _standard(so_far) * agreement / (1 - agreement**2)
-            order = _match(left, made[: left.rows], pull, _standard(ancestry), rng)
+            ours = left.transpose().words, _standard(so_far)
+            theirs = made[: left.rows].transpose().words, _standard(ancestry)
+            order = _match(ours, theirs, agreement, batches, rng)
             made, so_far = made.take_columns(order), so_far + ancestry[order]
             pieces.append(made[start - span.start : end - span.start])
             left = made[max(end - OVERLAP // 2 - span.start, 0) :]
-        return Sample(pair_by_ancestry(BitMatrix.stack(pieces), self.arrays, rng))
+        paired = pair_by_ancestry(BitMatrix.stack(pieces), self.arrays, rng)
+        return Sample(paired.take_columns(np.arange(2 * people)))
 
     @property
     def reason_to_withhold(self) -> str | None:
@@ -131,20 +148,20 @@ def _spans(borders: Integers) -> list[slice]:
 
 
 def _match(
-    left: BitMatrix, right: BitMatrix, pull: Floats, ancestry: Floats, rng: np.random.Generator
+    left: Ends, right: Ends, agreement: Floats, batches: int, rng: np.random.Generator
 ) -> Integers:
-    """Which right haplotype goes on from each left one, by their overlap and their ancestry.
+    """Which right haplotype goes on from each left one.
 
     Gumbel noise makes it a draw, as the likeliest matching would tie the chunks too tightly.
     """
-    lefts, rights = left.transpose().words, right.transpose().words
-    order = np.empty(left.columns, np.int64)
-    for batch in np.array_split(np.arange(len(order)), -(-len(order) // MATCHED_AT_ONCE)):
-        differences = hamming_distances(lefts[batch], rights[batch])
-        scores = pull[batch] @ ancestry[batch].T - NATS_PER_DIFFERENCE * differences
-        scores += rng.gumbel(size=scores.shape)
-        order[batch] = batch[linear_sum_assignment(scores, maximize=True)[1]]
-    return order
+    # The cost then has the cross term of two Gaussians whose correlation is `agreement`.
+    scales, order = np.sqrt(agreement / (1 - agreement**2)), []
+    lefts, rights = (np.split(np.arange(len(side[0])), batches) for side in (left, right))
+    for ours, theirs in zip(lefts, rights, strict=True):
+        costs = cdist(left[1][ours] * scales, right[1][theirs] * scales, "sqeuclidean") / 2
+        costs += NATS_PER_DIFFERENCE * hamming_distances(left[0][ours], right[0][theirs])
+        order.append(theirs[linear_sum_assignment(costs - rng.gumbel(size=costs.shape))[1]])
+    return np.concatenate(order)
 
 
 def _standard(values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Models that are fitted in chunks of sites, which need not wait for one another."""
 
 import logging
+import shutil
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -49,9 +50,9 @@ class Chunked(Generator[Options]):
         seed: int,
         outline: Part,
         chunk: int,
-        checkpoint: Path | None,
+        progress: Path | None,
     ) -> Part:
-        """One of `count_chunks`."""
+        """One of `count_chunks`. A slow model keeps what it has done in the folder `progress`."""
 
     @classmethod
     @abstractmethod
@@ -70,10 +71,12 @@ class Chunked(Generator[Options]):
     ) -> Iterator[tuple[int, Part]]:
         """The numbered chunks of one job. `share` is its place among the jobs, and their number."""
         count, (place, jobs) = cls.count_chunks(data, options), share
+        progress = checkpoint and checkpoint.with_suffix(".chunks")
         for chunk in range(count * place // jobs, count * (place + 1) // jobs):
             log.info("chunk %d of %d", chunk + 1, count)
-            own = checkpoint and checkpoint.with_suffix(f".{chunk}{checkpoint.suffix}")
-            yield chunk, cls.fit_chunk(data, options, seed, outline, chunk, own)
+            yield chunk, cls.fit_chunk(data, options, seed, outline, chunk, progress)
+        if progress and progress.exists():
+            shutil.rmtree(progress)
 
     @classmethod
     def fit(

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from hapsmith.arrays import Flags, Floats
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.generators.forest.model import Forest
 from hapsmith.privacy.copies import count_copies
 from hapsmith.privacy.membership import attack_membership
 from hapsmith.privacy.publishable import public_labels
@@ -68,13 +68,14 @@ def join_people(first: Cohort, second: Cohort) -> Cohort:
 def audit_privacy(
     release: Cohort,
     roles: Roles,
-    donors_forest: Forest,
+    taught: Floats,
     seed: int,
     phenotypes: tuple[pd.DataFrame, Traits] | None = None,
 ) -> dict[str, pd.DataFrame]:
     """The tables `attacks`, `copies` and `exposure`. The first two need sites and a panel.
 
-    With the release's phenotypes and the real ones, there is also `phenotype_attacks`.
+    `taught` is from `taught_by_donors`. With the release's phenotypes and the real ones, there is
+    also `phenotype_attacks`.
     """
     facts: dict[str, object] = {
         "sites": len(release.sites),
@@ -85,31 +86,35 @@ def audit_privacy(
     }
     if not len(release.sites) or len(roles.panel.people) < FEWEST_TO_ATTACK:
         return {"exposure": pd.DataFrame([facts])}
-    rng = np.random.default_rng(seed)
-    members, others = (
-        cohort.take_people(rng.permutation(len(cohort.people))[:MAX_TARGETS])
-        for cohort in (roles.members, roles.others)
-    )
-    panel, targets = (
-        _labelled_as_released(c, roles.members) for c in (roles.panel, join_people(members, others))
-    )
+    targets, is_member = _draw_targets(roles, np.random.default_rng(seed))
+    panel, targets = (_labelled_as_released(c, roles.members) for c in (roles.panel, targets))
     scene = Scene(release, panel, targets, seed)
     known = None
     if phenotypes and phenotypes[0].shape[1] > 1:
         drawn, traits = phenotypes
         known = KnownTraits(drawn.drop(columns="sample"), traits.of(panel), traits.of(targets))
         facts["phenotyped_panel"] = known.panel[known.release.columns].count().min()
-    is_member = np.arange(len(targets.people)) < len(members.people)
-    attacks = attack_membership(scene, is_member, known)
-    held_out = join_people(roles.others, roles.panel)
-    real = (cohort.alleles[scene.released_sites] for cohort in (roles.members, held_out))
-    worth = usefulness(scene, roles.members.alleles, donors_forest)
+    tables = {"copies": _count_copies(scene, roles)}
+    tables |= attack_membership(scene, is_member, known)
+    worth = usefulness(scene, roles.members.alleles, taught)
     facts |= dict(zip(("usefulness", "usefulness_low", "usefulness_high"), worth, strict=True))
-    return {
-        **attacks,
-        "copies": count_copies(release.alleles, *real),
-        "exposure": pd.DataFrame([facts]),
-    }
+    return tables | {"exposure": pd.DataFrame([facts])}
+
+
+def _draw_targets(roles: Roles, rng: np.random.Generator) -> tuple[Cohort, Flags]:
+    """The people asked about, and which of them are members."""
+    members, others = (
+        cohort.take_people(rng.permutation(len(cohort.people))[:MAX_TARGETS])
+        for cohort in (roles.members, roles.others)
+    )
+    targets = join_people(members, others)
+    return targets, np.arange(len(targets.people)) < len(members.people)
+
+
+def _count_copies(scene: Scene, roles: Roles) -> pd.DataFrame:
+    rows = scene.released_sites
+    held_out = roles.others.alleles[rows].beside(roles.panel.alleles[rows])
+    return count_copies(scene.release.alleles, roles.members.alleles[rows], held_out)
 
 
 def _labelled_as_released(cohort: Cohort, donors: Cohort) -> Cohort:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.arrays import Flags
+from hapsmith.bits import BitMatrix, chunks
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort, artificial_cohort, rsids
 from hapsmith.cohort.kinship import dosage_planes
@@ -26,7 +27,8 @@ def publishable(
 ) -> Cohort:
     """The genomes under new names, without rare sites and without small groups' labels."""
     rows = match_sites(genomes.sites, donors.sites)[1]
-    safe = _carried_widely(donors)[rows]
+    runs = chunks(donors.alleles.rows, donors.alleles.columns)
+    safe = np.concatenate([_carried_widely(donors.alleles[run]) for run in runs])[rows]
     if not has_site_list:
         # A sharp floor would tell who lifts a site over it.
         safe &= np.isin(rows, draw_site_list(donors.alleles, SITE_LIST_COUNT, rng))
@@ -58,7 +60,7 @@ def public_labels(people: pd.DataFrame, donors: pd.DataFrame) -> "pd.Series[str]
     return people["population"].map(by_population).fillna("").astype(str)
 
 
-def _carried_widely(donors: Cohort) -> Flags:
-    people, sites = len(donors.people), len(donors.sites)
-    with_any, with_two = np.split(dosage_planes(donors.alleles).transpose().row_sums(), 2)
+def _carried_widely(donors: BitMatrix) -> Flags:
+    people, sites = donors.columns // 2, donors.rows
+    with_any, with_two = np.split(dosage_planes(donors).transpose().row_sums(), 2)
     return np.minimum(with_any[:sites], people - with_two[:sites]) >= FEWEST_CARRIERS

@@ -11,9 +11,14 @@ from hapsmith.privacy.scene import Scene, per_person, weighted_sums
 SMALLEST_GAIN = 0.02
 
 
-def usefulness(
-    scene: Scene, donors: BitMatrix, donors_forest: Forest
-) -> tuple[float, float, float]:
+def taught_by_donors(open_forest: Forest, panel: BitMatrix) -> Floats:
+    """Each panel person's log-likelihood. Asked first, a long forest need not stay in memory."""
+    if not panel.columns:
+        return np.empty(0)
+    return per_person(open_forest.first_sites(panel.rows).log_likelihood(panel))
+
+
+def usefulness(scene: Scene, donors: BitMatrix, taught: Floats) -> tuple[float, float, float]:
     """The share of what the donors teach about new people that the release teaches too.
 
     It is the validation people's log-likelihood under a forest fitted to the release, on a scale
@@ -28,7 +33,7 @@ def usefulness(
         return weighted_sums(people[sites], np.log(own / (1 - own))) + 2 * np.log1p(-own).sum()
 
     baseline = from_frequencies(slice(None))
-    real = per_person(donors_forest.first_sites(people.rows).log_likelihood(people)) - baseline
+    real = taught - baseline
     ours = per_person(scene.release_forest.log_likelihood(people[scene.released_sites]))
     losses = real - (ours - from_frequencies(scene.released_sites))
     losses /= max(real.mean(), -SMALLEST_GAIN * baseline.mean())

@@ -51,7 +51,7 @@ class Forest(Chunked[ForestOptions]):
         seed: int,
         outline: Part,
         chunk: int,
-        checkpoint: Path | None,
+        progress: Path | None,
     ) -> Part:
         rng = np.random.default_rng([seed, chunk + 1])
         return Part(fit_chunk(data, options, outline.arrays, chunk, rng))
