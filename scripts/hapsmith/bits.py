@@ -215,15 +215,21 @@ def _sum_chosen(rows: Words, values: Floats) -> Floats:
 def hamming_distances(first: Words, second: Words) -> Integers:
     """The distance from each row of `first` to each row of `second`."""
     distances = np.empty((len(first), len(second)), np.int32)
-    # A few rows of `first` stay in the cache while `second` streams past.
     for tile in prange(-(-len(first) // TILE_ROWS)):
-        for j, other in enumerate(second):
-            for i in range(tile * TILE_ROWS, min((tile + 1) * TILE_ROWS, len(first))):
-                row, differences = first[i], 0
-                for word in range(len(row)):
-                    differences += popcount(row[word] ^ other[word])
-                distances[i, j] = differences
+        rows = slice(tile * TILE_ROWS, (tile + 1) * TILE_ROWS)
+        _fill_distances(first[rows], second, distances[rows])
     return distances
+
+
+@kernel()
+def _fill_distances(first: Words, second: Words, distances: Integers) -> None:
+    """The few rows of `first` stay in the cache while `second` streams past."""
+    for j in range(len(second)):
+        for i in range(len(first)):
+            differences = 0
+            for word in range(first.shape[1]):
+                differences += popcount(first[i, word] ^ second[j, word])
+            distances[i, j] = differences
 
 
 def r_squared(alleles: BitMatrix, pairs: Pairs, chosen: Integers | None = None) -> Floats:
