@@ -110,7 +110,10 @@ def test_a_run_with_too_few_people_finishes_and_says_why(folder, results):
 
 
 @pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid(), reason="Slurm needs root")
-def test_the_smoke_run_on_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path):
+@pytest.mark.parametrize(
+    ("target", "networks"), [("sample", 2), pytest.param("all", 3, marks=pytest.mark.slow)]
+)
+def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path, target, networks):
     private = ["unshare", "--net", "--mount", "--uts", "--pid", "--fork", "--mount-proc"]
     command = [*private, ROOT / "tests/slurm.sh", tmp_path / "slurm", *CLONE]
     # This Slurm has no accounting, and answers at once.
@@ -120,11 +123,12 @@ def test_the_smoke_run_on_slurm_with_one_thread_a_job_gives_the_same_genomes(res
         " --seconds-between-status-checks=1 --max-threads=1 --retries=0"
     )
     profile = f"--profile={ROOT}/config/profiles/slurm"
-    terminal = run(tmp_path, SMOKE, profile, *quick.split(), command=command, cores=4)
+    targets = target, "results/smoke/risk/accuracy.tsv"
+    terminal = run(tmp_path, SMOKE, *targets, profile, *quick.split(), command=command, cores=4)
     for model in ("forest", "rbm", "gan"):
         name = f"genomes/{model}.vcf.gz"
         assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)
     jobs = (tmp_path / "slurm/jobs.log").read_text()
-    assert (tmp_path / "results/smoke/figures/index.html").exists()
-    assert jobs.count("Partition=gpu") == 3
+    assert (tmp_path / "results/smoke/figures/index.html").exists() == (target == "all")
+    assert jobs.count("Partition=gpu") == networks
     assert terminal.count("Group job traits") == 1

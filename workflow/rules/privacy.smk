@@ -23,7 +23,7 @@ rule attack_genomes:
         ENVIRONMENT
     threads: HALF_THE_CORES
     resources:
-        mem_mb=memory(3000),
+        mem_mb=memory(4000),
     params:
         kind=kind_of,
         traits=traits_of,
