@@ -28,7 +28,6 @@ FAM_COLUMNS = {6: "FID IID PAT MAT SEX PHENO", 5: "FID IID PAT MAT SEX"}
 BED_MAGIC = b"\x6c\x1b\x01"
 # PLINK stores a haploid call as a homozygote, so only the chromosome's name tells.
 HAPLOID = {"X", "Y", "M", "MT", "23", "24", "26"}
-UNKNOWN = "."
 LARGEST_FAMILY = 50
 
 

@@ -27,14 +27,17 @@ class TrainingData:
     populations: Array
     """A label for each training person, empty if unknown."""
 
-    def digest(self) -> str:
-        """Tells whether saved progress is of these alleles."""
-        both = self.alleles.words.tobytes() + self.validation.words.tobytes()
-        return hashlib.sha256(both).hexdigest()
-
     def at_sites(self, sites: slice) -> Self:
         by_site = "alleles", "validation", "chromosomes", "centimorgans"
         return replace(self, **{name: getattr(self, name)[sites] for name in by_site})
+
+
+def identify_training(alleles: BitMatrix, validation: BitMatrix, options: object, seed: int) -> str:
+    """Tells whether saved progress is of these alleles, options and seed."""
+    digest = hashlib.sha256(repr((options, seed)).encode())
+    digest.update(alleles.words.tobytes())
+    digest.update(validation.words.tobytes())
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from hapsmith.arrays import Array, Floats, Integers, Words, evenly_spaced
 from hapsmith.bits import BitMatrix, hamming_distances
 from hapsmith.components import Components
 from hapsmith.generators import generator_class
-from hapsmith.generators.base import Generator, Sample, TrainingData
+from hapsmith.generators.base import Generator, Sample, TrainingData, identify_training
 from hapsmith.generators.chunked import Chunked, Part
 from hapsmith.generators.pairing import ancestry_axes, fit_pairing, pair_by_ancestry
 from hapsmith.seeds import derive_seed
@@ -88,7 +88,8 @@ class Chain(Chunked[ChainOptions]):
     ) -> Part:
         own = data.at_sites(_spans(outline.arrays["borders"])[chunk])
         own_seed = derive_seed(seed, "link", chunk)
-        done = progress and progress / str(derive_seed(own_seed, own.digest(), repr(options)))
+        identity = identify_training(own.alleles, own.validation, options, own_seed)
+        done = progress and progress / identity
         if done and (done / storage.MANIFEST).exists():
             return Part.load(done)
         checkpoint = done and done.with_suffix(".checkpoint")

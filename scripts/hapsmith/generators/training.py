@@ -1,6 +1,5 @@
 """The training loop of the neural generators: tracking, the best checkpoint, and resuming."""
 
-import hashlib
 import logging
 import time
 from abc import ABC, abstractmethod
@@ -17,6 +16,7 @@ from hapsmith.arrays import Array, Floats, evenly_spaced
 from hapsmith.bits import BitMatrix
 from hapsmith.devices import Replayed
 from hapsmith.errors import DivergenceError
+from hapsmith.generators.base import identify_training
 from hapsmith.generators.neural import TrainingOptions
 from hapsmith.neighbours import Neighbours
 from hapsmith.seeds import derive_seed
@@ -90,7 +90,7 @@ def train(
     log.info("training on %s", device)
     haplotypes, held_out = alleles.transpose(), validation.transpose()
     frequencies = alleles.row_sums() / alleles.columns
-    identity = _identity(alleles, validation, options, seed)
+    identity = identify_training(alleles, validation, options, seed)
     progress = _resume(checkpoint, identity, learner)
     step = _stepper(learner, haplotypes, device)
     started, resumed_at = time.monotonic(), progress.updates_done
@@ -206,15 +206,6 @@ def _report(record: Mapping[str, Any], updates: int, seconds_left: float) -> Non
 
 def _diverged(sign: str) -> DivergenceError:
     return DivergenceError(f"Training diverged: {sign}. Lower the model's learning_rate.")
-
-
-def _identity(
-    alleles: BitMatrix, validation: BitMatrix, options: TrainingOptions, seed: int
-) -> str:
-    digest = hashlib.sha256(repr((options, seed)).encode())
-    digest.update(alleles.words.tobytes())
-    digest.update(validation.words.tobytes())
-    return digest.hexdigest()
 
 
 def _save(checkpoint: Path, identity: str, learner: Learner, progress: Progress) -> None:
