@@ -11,8 +11,9 @@ from generators import array_share, array_sites, fidelity
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.split import SETS
 from hapsmith.generators.forest.model import Forest
-from hapsmith.privacy.audit import Roles, audit_privacy
+from hapsmith.privacy.roles import Roles
 from hapsmith.privacy.usefulness import taught_by_donors
+from hapsmith.release.audit import audit_privacy
 from hapsmith.tables import read_table
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def group(everyone: Cohort, *names: str) -> Cohort:
 
 
 def split(cohort: Cohort) -> list[Cohort]:
-    sets = split_people(cohort.people, 0.2, 0.2, np.random.default_rng(1))
+    sets = split_people(cohort.people, 0.2, 0.2, seed=1)
     return [cohort.take_people((sets == name).to_numpy()) for name in SETS]
 
 

@@ -1,6 +1,7 @@
 # The defaults. Your own config needs only what differs; config/README.md explains each key.
 name: demo
 seed: null
+secret: null
 cohort:
   genotypes: simulated
   legend: null
@@ -34,7 +35,10 @@ formats: []
 chunk_jobs: null
 release:
   public_sites: null
-models: [forest, rbm, gan]
+models:
+  - forest
+  - {kind: rbm, release: false}
+  - {kind: gan, release: false}
 risk:
   traits: null
   covariates: []

@@ -3,8 +3,8 @@ seed: 1
 reference: {genotypes: simulated}
 models:
   - {kind: forest, min_count: [160, 100, 60]}
-  - {kind: rbm, updates: 600}
-  - {kind: gan, updates: 1200}
+  - {kind: rbm, updates: 600, release: false}
+  - {kind: gan, updates: 1200, release: false}
 risk:
   covariates: [age]
   methods: [l0, lasso]

@@ -2,7 +2,7 @@
 
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.external import read_external
-from hapsmith.cohort.vcf import write_vcf
+from hapsmith.cohort.vcf import NOT_CLEARED, write_vcf
 from hapsmith.pipeline.job import running
 
 snakemake: object
@@ -11,4 +11,8 @@ with running(snakemake) as job:
     sites = Cohort.load(job.input["train"]).sites
     genomes = read_external(job.input["genotypes"], job.input.get("legend"), sites)
     genomes.save(job.output["store"])
-    write_vcf(genomes, job.output["vcf"], ["Genomes from another tool, at the cohort's sites."])
+    write_vcf(
+        genomes,
+        job.output["vcf"],
+        [NOT_CLEARED, "Genomes from another tool, at the cohort's sites."],
+    )

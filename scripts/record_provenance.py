@@ -8,5 +8,5 @@ from hapsmith.pipeline.provenance import provenance
 snakemake: object
 
 with running(snakemake) as job:
-    record = provenance(job.params["settings"], job.inputs("files"))
+    record = provenance(job.params["settings"], job.record.digests)
     job.output["record"].write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")

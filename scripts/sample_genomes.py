@@ -2,7 +2,7 @@
 
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.sheets import write_sheet
-from hapsmith.cohort.vcf import write_vcf
+from hapsmith.cohort.vcf import NOT_CLEARED, write_vcf
 from hapsmith.generators import load_model
 from hapsmith.generators.cohorts import draw_genomes
 from hapsmith.pipeline.job import running
@@ -12,8 +12,9 @@ snakemake: object
 with running(snakemake) as job:
     train = Cohort.load(job.input["train"])
     model = load_model(job.input["model"])
-    genomes = draw_genomes(model, train, job.params["people"], job.seed("sample", job.model))
-    notes = [f"Artificial genomes from a model of kind {job.params['kind']}."]
+    people = job.params["people"]
+    genomes = draw_genomes(model, train, people, job.noise_seed("sample", people))
+    notes = [NOT_CLEARED, f"Artificial genomes from a model of kind {job.params['kind']}."]
     if model.reason_to_withhold:
         notes.append(f"Never publish these genomes: {model.reason_to_withhold}.")
     genomes.save(job.output["store"])

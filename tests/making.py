@@ -10,6 +10,8 @@ import pytest
 from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
 from hapsmith.generators.base import TrainingData
+from hapsmith.privacy.targets import Targets
+from hapsmith.release.limits import SMALLEST_GROUP
 
 
 def cohort_of(alleles, spacing=1000, populations=""):
@@ -40,6 +42,13 @@ def data_of(alleles, validation=None, populations=""):
         families=np.arange(alleles.shape[1] // 2),
         populations=np.broadcast_to(populations, alleles.shape[1] // 2),
     )
+
+
+def targets_of(members, groups="all", families=None, **levels):
+    """People to be asked about, without covariates."""
+    families = np.arange(len(members)) if families is None else families
+    levels = {"ancestry": np.broadcast_to(groups, len(members)).astype(str), **levels}
+    return Targets(members, families, levels, np.empty((len(members), 0)), SMALLEST_GROUP)
 
 
 def vcf_text(records, samples=("a", "b", "c")):

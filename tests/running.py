@@ -27,8 +27,7 @@ def run(folder, config, *arguments, command=CLONE, cores=2, succeeds=True):
     return done.stdout
 
 
-def planned_jobs(folder, config, command=CLONE):
+def planned_jobs(folder, config, *targets, command=CLONE):
     """The jobs that a run would start, such as `fit_model/gan`."""
-    return set(
-        re.findall(r"log: results/.*/logs/(.*)\.log", run(folder, config, "-n", command=command))
-    )
+    terminal = run(folder, config, *targets, "-n", command=command)
+    return set(re.findall(r"log: results/.*/logs/(.*)\.log", terminal))

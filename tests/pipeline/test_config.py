@@ -6,7 +6,7 @@ import pytest
 
 from hapsmith.errors import InputError
 from hapsmith.generators import KINDS, generator_class
-from hapsmith.pipeline.config import resolve_config
+from hapsmith.pipeline.config import refuse_repeated_keys, resolve_config
 from hapsmith.pipeline.layout import ROOT, read_yaml
 from hapsmith.pipeline.plan import Plan
 
@@ -73,11 +73,42 @@ def test_a_forest_brings_a_ladder_and_every_run_its_controls():
     assert plan.added_controls == {"forest-open"}
 
 
+def test_a_network_is_considered_only_if_the_user_names_it():
+    assert set(Plan(resolve_config(OWN)).considered) == {
+        "forest",
+        "forest-60",
+        "forest-100",
+        "forest-160",
+    }
+    assert Plan(resolve_config(OWN | {"models": ["rbm", "mosaic"]})).considered == ["rbm"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "cohort:\n  samples: consent.tsv\ncohort:\n  genotypes: a.vcf\n",
+            "'cohort' twice, on lines 1 and 3",
+        ),
+        ("models:\n  - {kind: forest, min_count: 100, 'min_count': 1}\n", "'min_count' twice"),
+        ('{"seed": 1, "seed": 2}', "'seed' twice"),
+    ],
+)
+def test_a_repeated_key_is_refused(tmp_path, text, message):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        refuse_repeated_keys([ROOT / "config/profiles/slurm/config.yaml", tmp_path / "config.yaml"])
+
+
 def test_nothing_of_the_demo_reaches_other_data():
     assert resolve_config({})["seed"] is not None
     config = resolve_config(OWN)
     assert config["seed"] is None
-    assert all(model.keys() == {"name", "kind"} for model in config["models"])
+    assert all(model.keys() <= {"name", "kind", "release"} for model in config["models"])
+    assert (Plan(resolve_config({})).secret, Plan(config).secret) == (
+        None,
+        "results/demo/secret.txt",
+    )
     assert Plan(config).sources.cohort.files == {"genotypes": "mine.vcf"}
 
 
@@ -92,7 +123,7 @@ def test_shipped_configs_are_valid(path):
 def test_the_schema_and_the_manual_have_each_option(kind):
     options = {field.name for field in dataclasses.fields(generator_class(kind).options_type)}
     schema = read_yaml("workflow/schemas/models.schema.yaml")["$defs"][kind]
-    assert schema["properties"].keys() - {"name", "kind"} == options
+    assert schema["properties"].keys() - {"name", "kind", "release"} == options
     manual = (ROOT / "config/README.md").read_text()
     assert [option for option in options if f"`{option}`" not in manual] == []
 

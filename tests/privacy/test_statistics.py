@@ -12,8 +12,8 @@ from hapsmith.cohort.kinship import (
 )
 from hapsmith.privacy import roc
 from hapsmith.privacy.matches import longest_matches
-from hapsmith.privacy.membership import combine, standardise
-from making import cohort_of, structured_alleles
+from hapsmith.privacy.membership import combine
+from making import cohort_of, structured_alleles, targets_of
 
 
 def test_auc_is_the_share_of_pairs_won():
@@ -35,7 +35,7 @@ def test_intervals_cover_the_true_auc_and_rate(ours, theirs, shift):
             *roc.auc(scores, members, np.arange(len(members))), ours, theirs, 0.025
         )
         _, rate_low, rate_high = roc.true_positive_rate(scores, members)
-        covered.append([low <= true_auc <= high, rate_low <= true_rate <= rate_high])
+        covered.append([low <= true_auc <= high, rate_low <= true_rate, true_rate <= rate_high])
     assert np.mean(covered, axis=0).min() >= 0.92
 
 
@@ -53,7 +53,7 @@ def test_standardising_uncovers_a_leak_that_ancestry_hides_and_combining_adds_ev
         np.arange(20_000),
     )
     raw = rng.normal(size=(20_000, 4)) + 0.5 * members[:, None] + 10 * groups[:, None]
-    scores = standardise(raw, groups, np.empty((20_000, 0)))
+    scores = targets_of(members, groups).standardise(raw)
     found = [
         roc.auc(s, members, families)[0]
         for s in (raw[:, 0], scores[:, 0], combine(scores, members, families, rng))
@@ -92,9 +92,9 @@ def test_undeclared_relatives_are_joined_where_there_are_sites_enough():
     alleles[:, 20:22] = alleles[:, 2:4]  # p10 is p1's twin.
     cohort = cohort_of(alleles)
     cohort.people.loc[[3, 50], "family"] = "declared"
-    families = join_relatives(cohort)
+    families, _ = join_relatives(cohort)
     assert families[families != cohort.people["sample"]].to_dict() == {3: "p0", 10: "p1", 50: "p0"}
-    assert join_relatives(cohort.take_sites(slice(60))) is None
+    assert join_relatives(cohort.take_sites(slice(60))) == (None, None)
 
 
 def test_the_screen_loses_no_relative_of_the_second_degree():

@@ -5,11 +5,7 @@ import pytest
 from hapsmith.cohort.cohort import artificial_cohort
 from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.generators.cohorts import LEARNED_TRAIT, draw_genomes, training_data, with_trait
-from hapsmith.generators.forest.model import Forest, ForestOptions
 from hapsmith.generators.rbm.model import Rbm, RbmOptions
-from hapsmith.privacy.audit import Roles, audit_privacy
-from hapsmith.privacy.decision import _judge_phenotypes, gather_evidence
-from hapsmith.privacy.usefulness import taught_by_donors
 from hapsmith.uses.traits import Traits, compare_associations, draw_phenotypes
 from making import cohort_of, structured_alleles
 
@@ -46,26 +42,6 @@ def test_drawn_phenotypes_teach_what_real_ones_do(traits):
     ):
         found = compare_associations(ARTIFICIAL, phenotypes, [TRAIN, VALIDATION, TEST], traits)
         assert low <= found.metrics.set_index("metric").loc["mass: score_r2_share", "value"] < high
-
-
-def test_phenotypes_that_leak_are_withheld_though_the_genomes_do_not(traits):
-    """The leak is a score that fits the donors' noise: their marginal effects at every site."""
-    forest = Forest.fit(training_data(TRAIN, VALIDATION), ForestOptions(min_count=0, trees=1), 0)
-    taught = taught_by_donors(forest, VALIDATION.alleles)
-    donors, strangers = (c.genotypes() - 2 * TRAIN.frequencies() for c in (TRAIN, ARTIFICIAL))
-    honest = draw_phenotypes(ARTIFICIAL, TRAIN, traits, 1)
-    leaky = honest.assign(mass=strangers @ (donors.T @ traits.of(TRAIN)["mass"]))
-    for phenotypes, verdict in ((honest, "pass"), (leaky, "fail")):
-        tables = audit_privacy(
-            ARTIFICIAL, Roles(TRAIN, VALIDATION, TEST), taught, 0, (phenotypes, traits)
-        )
-        evidence = gather_evidence(
-            {name: table.assign(model="m") for name, table in tables.items()}
-        )["m"]
-        assert evidence.overall["auc"].max() < 0.56
-        assert _judge_phenotypes(evidence, 0.05).verdict == verdict
-    areas = evidence.phenotype_attacks.query("level == 'everyone'").set_index("attack")["auc"]
-    assert areas["mass: GWAS"] > areas["all traits: GWAS"] > areas["ill: GWAS"]
 
 
 def test_an_rbm_learns_a_trait_as_one_more_column():

@@ -1,3 +1,4 @@
+import gzip
 import os
 import shutil
 import subprocess
@@ -60,6 +61,9 @@ def test_every_format_holds_the_same_genomes(local):
         for suffix in ("vcf.gz", "pgen", "hapt.gz")
     )
     assert (vcf == pgen).all() and (vcf == hapt).all()
+    assert "Not cleared" in (local / GENOMES.replace("vcf.gz", "pvar")).read_text()
+    with gzip.open(local / GENOMES.replace("vcf.gz", "hapt.gz")) as file:
+        assert file.readline().startswith(b"not_cleared ")
 
 
 def test_a_module_that_is_killed_midway_ends_with_the_same_genomes(local, tmp_path):

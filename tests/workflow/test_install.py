@@ -74,9 +74,9 @@ def test_a_wheel_runs_the_main_job_and_a_git_install_is_the_same(repository, tmp
     assert (tmp_path / "results/small/figures/index.html").exists()
 
     call(*install, *offline, f"git+{repository.as_uri()}")
-    assert planned_jobs(tmp_path, SMALL, command) == set()
+    assert planned_jobs(tmp_path, SMALL, command=command) == set()
     run(tmp_path, SMALL, "-R", "collect_metrics", "--until", "collect_metrics", command=command)
     with (packages / "hapsmith/checks/ld.py").open("a") as file:
         file.write("# edited\n")
-    jobs = planned_jobs(tmp_path, SMALL, command)
+    jobs = planned_jobs(tmp_path, SMALL, command=command)
     assert "check_genomes/copy" in jobs and "fit_model/copy" not in jobs

@@ -32,6 +32,7 @@ def test_external_genomes_with_an_awkward_name_and_a_drawn_seed(tmp_path):
         assert "needs an rbm model" in page.locator("#left-out").inner_text()
     seed = (results / "seed.txt").read_text()
     assert int(seed) > 2**64 and (results / "seed.txt").stat().st_mode & 0o077 == 0
+    assert (results / "secret.txt").stat().st_mode & 0o077 == 0
     run(tmp_path, config, "keep_seed", "--force")
     assert (results / "seed.txt").read_text() == seed
 

@@ -1,4 +1,5 @@
 import copy
+import gzip
 import json
 import os
 import shutil
@@ -6,7 +7,9 @@ import shutil
 import pytest
 
 from browsing import opened
+from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_cohort
+from hapsmith.cohort.vcf import NOT_CLEARED
 from hapsmith.figures.catalogue import FIGURES
 from hapsmith.pipeline.layout import ROOT
 from hapsmith.storage import sha256
@@ -38,6 +41,10 @@ def test_the_public_outputs(folder, results):
     assert (len(split), len(sites)) == (summary["people"], summary["sites"])
     for model in ("rbm", "gan", "forest-open"):
         genomes, _ = read_cohort(results / f"genomes/{model}.vcf.gz", region="1")
+        assert (
+            NOT_CLEARED
+            in gzip.decompress((results / f"genomes/{model}.vcf.gz").read_bytes()).decode()
+        )
         assert genomes.haplotypes().shape == (2 * (split["set"] == "train").sum(), len(sites))
         assert genomes.sites[["pos", "ref", "alt"]].equals(sites[["pos", "ref", "alt"]])
     metrics = read_table(results / "metrics.tsv")
@@ -77,6 +84,17 @@ def test_the_page_in_a_browser(results):
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
 
 
+def test_the_page_measures_what_would_be_released(results):
+    sites = len(read_table(results / "cohort/sites.tsv"))
+    with opened(results / "figures/index.html") as page:
+        models = page.locator("#scorecard thead th").all_inner_texts()[2:]
+        row = page.locator("#scorecard tr", has_text="Share of sites generated")
+        shown = dict(zip(models, row.locator("b").all_inner_texts(), strict=True))
+    for model in ("forest", "rbm", "gan"):
+        released = len(Cohort.load(results / "candidates" / model).sites)
+        assert released < sites and shown[model] == f"{released / sites:.3f}"
+
+
 def test_only_what_depends_on_a_change_reruns(folder):
     assert planned_jobs(folder, SMOKE) == set()
     changed = copy.deepcopy(SMOKE)
@@ -85,6 +103,7 @@ def test_only_what_depends_on_a_change_reruns(folder):
     assert {job for job in jobs if "/" in job} == {
         "fit_model/gan",
         "sample_genomes/gan",
+        "filter_genomes/gan",
         "check_genomes/gan",
         "attack_genomes/gan",
         "use_genomes/gan",
@@ -103,7 +122,7 @@ def test_snakemakes_report(folder):
 
 
 def test_a_run_with_too_few_people_finishes_and_says_why(folder, results):
-    assert not list((results / "release").glob("[!.]*"))
+    assert not (results / "release").exists()
     assert not read_table(results / "release_decision.tsv")["released"].any()
     assert "No model passed" in (folder / "terminal").read_text()
     assert "panel has 40 people, and needs 100" in (folder / "terminal").read_text()
@@ -111,7 +130,7 @@ def test_a_run_with_too_few_people_finishes_and_says_why(folder, results):
 
 @pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid(), reason="Slurm needs root")
 @pytest.mark.parametrize(
-    ("target", "networks"), [("sample", 2), pytest.param("all", 3, marks=pytest.mark.slow)]
+    ("target", "networks"), [("sample", 2), pytest.param("all", 4, marks=pytest.mark.slow)]
 )
 def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path, target, networks):
     private = ["unshare", "--net", "--mount", "--uts", "--pid", "--fork", "--mount-proc"]

@@ -2,7 +2,7 @@ rule check_genomes:
     """Compare a model's genomes with real people."""
     input:
         **SETS,
-        artificial=GENOMES["store"],
+        artificial=candidate_of,
         seed=SEED,
     output:
         tables=directory(f"{RESULTS}/tables/checks/{{model}}"),

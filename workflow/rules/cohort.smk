@@ -1,3 +1,28 @@
+rule open_run:
+    """Refuse a different cohort, and clear away what no longer belongs to the inputs."""
+    output:
+        update(OPENED),
+    log:
+        log_of("open_run"),
+    benchmark:
+        benchmark_of("open_run")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(1000),
+    params:
+        # The journal says when this runs. Snakemake does not track params that take `input`.
+        run=lambda wildcards, input: {
+            "stale": sorted(freshness.stale),
+            "cohort": plan.config["cohort"],
+            "identity": sources.identity,
+        },
+        secret=lambda wildcards, input: plan.secret,
+    script:
+        "../../scripts/open_run.py"
+
+
 rule keep_seed:
     """Draw the run's seed once, or take the config's."""
     output:
@@ -76,7 +101,7 @@ for role, source in sources.to_fetch.items():
         name:
             f"fetch_{role}"
         input:
-            **files_in(source.files, ("samples",)),
+            **given(files_in(source.files, ("samples",))),
         output:
             genotypes=source.genotypes.path,
         log:
@@ -100,8 +125,8 @@ for role, source in sources.to_fetch.items():
 rule read_cohort:
     """Read the cohort's files, and count what is dropped."""
     input:
-        **sources.cohort.files,
-        companions=sources.cohort.companions,
+        **given(sources.cohort.files),
+        companions=given(sources.cohort.companions),
     output:
         store=directory(f"{RESULTS}/cohort/store"),
         summary=f"{RESULTS}/cohort/summary.tsv",
@@ -127,8 +152,8 @@ if sources.reference:
     rule read_reference:
         """Read the public reference, at the cohort's sites and without its people."""
         input:
-            **sources.reference.files,
-            companions=sources.reference.companions,
+            **given(sources.reference.files),
+            companions=given(sources.reference.companions),
             cohort=rules.read_cohort.output.store,
         output:
             store=directory(REFERENCE),
@@ -175,12 +200,13 @@ rule phase_cohort:
 rule split_cohort:
     """Split people and families into sets."""
     input:
-        **files_in(plan.config["cohort"], ("test_samples",)),
+        **given(files_in(plan.config["cohort"], ("test_samples",))),
         store=rules.read_cohort.output.store,
         seed=SEED,
     output:
         split=f"{RESULTS}/cohort/split.tsv",
         families=f"{RESULTS}/cohort/families.tsv",
+        relatives=f"{RESULTS}/cohort/relatives.tsv",
     log:
         log_of("split_cohort"),
     benchmark:

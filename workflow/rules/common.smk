@@ -17,26 +17,33 @@ sys.path.insert(
 
 from hapsmith.errors import InputError
 from hapsmith.figures.catalogue import FIGURES, NEURAL, STAGES, figures_for
-from hapsmith.pipeline.config import resolve_config
+from hapsmith.pipeline.config import refuse_repeated_keys, resolve_config
+from hapsmith.pipeline.freshness import Freshness, stop_at_config
+from hapsmith.pipeline.journal import Journal
 from hapsmith.pipeline.layout import caption, fingerprint
 from hapsmith.pipeline.messages import errors_since, release_message
-from hapsmith.pipeline.plan import OPTIONAL_STAGES, Plan, any_of
+from hapsmith.pipeline.plan import OPTIONAL_STAGES, Plan, any_of, results_of
 from hapsmith.pipeline.sources import files_in
 from hapsmith.risk import NETWORK
 
 try:
+    refuse_repeated_keys(workflow.configfiles)
     plan = Plan(resolve_config(config))
     plan.sources.refuse_absent_files()
 except InputError as error:
-    raise WorkflowError(str(error)) from None
+    note = stop_at_config(workflow, Path(results_of(str(config.get("name", "demo")))))
+    raise WorkflowError(f"{error}{note}") from None
 
 sources = plan.sources
 STARTED = time.time()
 HALF_THE_CORES = max(1, workflow.cores // 2)
 RESULTS = plan.results
 ENVIRONMENT = "../../envs/hapsmith.yaml"
+OPENED = f"{RESULTS}/journal/opened"
 SEED = f"{RESULTS}/seed.txt"
 DECISION = f"{RESULTS}/release_decision.tsv"
+RECEIPT = f"{RESULTS}/release_files.txt"
+CANDIDATE = f"{RESULTS}/candidates/{{model}}"
 REFERENCE = f"{RESULTS}/cohort/reference"
 SCORED_STORE = f"{RESULTS}/cohort/scored"
 SCORED_COHORT = [SCORED_STORE] if sources.scored_cohort else []
@@ -49,6 +56,30 @@ GENOMES = {
     "phenotypes": f"{RESULTS}/genomes/{{model}}.phenotypes.tsv",
     "store": f"{RESULTS}/artificial/{{model}}",
 }
+freshness = Freshness(workflow, Journal(Path(RESULTS)), OPENED)
+
+
+def given(files):
+    """The journal goes by the content of the user's files, so their dates do not count."""
+    if isinstance(files, dict):
+        return dict(zip(files, given(files.values())))
+    return [path if sources.is_made_by_a_job(path) else ancient(path) for path in files]
+
+
+def candidate_of(wildcards):
+    """What a model would release. One that never could is measured whole."""
+    return candidates_of([wildcards.model])[0]
+
+
+def candidates_of(models):
+    return [
+        (CANDIDATE if model in plan.filtered else GENOMES["store"]).format(model=model)
+        for model in models
+    ]
+
+
+PHENOTYPES = given(sources.phenotypes)
+PUBLIC_SITES = given(files_in(plan.config["release"], ("public_sites",)))
 
 
 def log_of(job):
@@ -103,14 +134,17 @@ def traits_of(wildcards):
 
 
 def learned_trait(wildcards):
-    return sources.phenotypes if options_of(wildcards).get("trait") else {}
+    return PHENOTYPES if options_of(wildcards).get("trait") else {}
 
 
 def phenotypes_to_attack(wildcards):
-    """Controls are never released, and another tool's donors need not be the training people."""
-    if not plan.traits or wildcards.model in (plan.open_forest, plan.copy, *plan.external):
+    """The copy has the donors' own, which shows that the attacks on traits work."""
+    if not plan.traits or wildcards.model not in (plan.copy, *plan.filtered):
         return {}
-    return {**sources.phenotypes, "drawn": GENOMES["phenotypes"].format(**wildcards)}
+    drawn = (
+        {} if wildcards.model == plan.copy else {"drawn": GENOMES["phenotypes"].format(**wildcards)}
+    )
+    return PHENOTYPES | drawn
 
 
 def model_names(wildcards):

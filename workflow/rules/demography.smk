@@ -90,7 +90,7 @@ rule infer_history:
     input:
         model=rules.fit_demography.output.model,
         train=SETS["train"],
-        artificial=collect(GENOMES["store"], model=plan.listed),
+        artificial=candidates_of(plan.listed),
         seed=SEED,
     output:
         history=f"{RESULTS}/demography/history.tsv",

@@ -4,6 +4,7 @@ FIGURE_TABLES = {
         *collect(rules.check_genomes.output.tables, model=plan.models),
         *collect(FIT_TABLES, model=plan.trained),
         *collect(rules.inspect_rbm.output.tables, model=plan.inspected),
+        SHADOW_TABLES,
         DECISION,
     ],
     "uses": USE_TABLES,
@@ -33,7 +34,7 @@ PAGE_TABLES = {
 rule record_provenance:
     """Record the config, versions and input checksums."""
     input:
-        files=sources.input_files(),
+        files=given(sources.input_files()),
     output:
         record=f"{RESULTS}/provenance.json",
     log:
@@ -93,6 +94,7 @@ rule write_page:
         tables=lambda wildcards: list(
             dict.fromkeys(path for stage in stages_of(wildcards) for path in PAGE_TABLES[stage])
         ),
+        receipt=lambda wildcards: [RECEIPT] if "genomes" in stages_of(wildcards) else [],
         provenance=rules.record_provenance.output.record,
     output:
         page=report(

@@ -1,12 +1,12 @@
 rule check_inputs:
     """Find mistakes in what later jobs read, before any training."""
     input:
-        **sources.phenotypes,
-        **files_in(plan.config["uses"], ("array_sites",)),
-        **files_in(plan.config["release"], ("public_sites",)),
+        **PHENOTYPES,
+        **given(files_in(plan.config["uses"], ("array_sites",))),
+        **PUBLIC_SITES,
         train=SETS["train"],
         split=rules.split_cohort.output.split,
-        lists=plan.training_lists,
+        lists=given(plan.training_lists),
         others=[
             *collect(GENOMES["store"], model=plan.external),
             *([REFERENCE] if sources.reference else []),
@@ -55,6 +55,7 @@ rule outline_model:
     params:
         kind=kind_of,
         options=options_of,
+        secret=lambda wildcards: plan.secret,
         code=fingerprint("fit_model_part", "generators"),
     script:
         "../../scripts/fit_model_part.py"
@@ -110,6 +111,7 @@ rule fit_model:
     params:
         kind=kind_of,
         options=options_of,
+        secret=lambda wildcards: plan.secret,
         code=fingerprint("fit_model", "generators"),
     script:
         "../../scripts/fit_model.py"
@@ -145,7 +147,9 @@ rule sample_genomes:
         mem_mb=memory(3000),
     params:
         kind=kind_of,
+        options=options_of,
         people=people_of,
+        secret=lambda wildcards: plan.secret,
         code=fingerprint("sample_genomes", "generators", "cohort"),
     script:
         "../../scripts/sample_genomes.py"
@@ -154,7 +158,7 @@ rule sample_genomes:
 rule import_genomes:
     """Bring in genomes that another tool made."""
     input:
-        unpack(lambda wildcards: files_in(options_of(wildcards))),
+        unpack(lambda wildcards: given(files_in(options_of(wildcards)))),
         train=SETS["train"],
     output:
         vcf=GENOMES["vcf"],

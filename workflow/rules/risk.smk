@@ -5,7 +5,8 @@ SCORED = [method for method in RISK["methods"] if method != NETWORK]
 rule read_scored_cohort:
     """Read the other cohort that the scores are to be applied to."""
     input:
-        **sources.scored_cohort,
+        **given(sources.scored_cohort),
+        companions=given(sources.scored_companions),
         cohort=rules.read_cohort.output.store,
     output:
         store=directory(SCORED_STORE),
@@ -56,7 +57,7 @@ rule prepare_risk:
 rule associate_trait:
     """Test each site for association with a trait."""
     input:
-        **sources.phenotypes,
+        **PHENOTYPES,
         fitted=rules.prepare_risk.output.fitted,
         split=rules.split_cohort.output.split,
     output:
@@ -86,7 +87,7 @@ rule associate_trait:
 rule fit_risk:
     """Fit a score, and measure it in the test people."""
     input:
-        **sources.phenotypes,
+        **PHENOTYPES,
         fitted=rules.prepare_risk.output.fitted,
         test=rules.prepare_risk.output.test,
         seed=SEED,

@@ -3,15 +3,15 @@ APPLICATION_INPUTS = {
     "reference": REFERENCE,
     "train": SETS["train"],
     "test": SETS["test"],
-    **files_in(USES, ("array_sites",)),
+    **given(files_in(USES, ("array_sites",))),
 }
 
 
 rule draw_phenotypes:
     """Give artificial people phenotypes, from a score fitted to the training people."""
     input:
-        **sources.phenotypes,
-        artificial=GENOMES["store"],
+        **PHENOTYPES,
+        artificial=candidate_of,
         train=SETS["train"],
         seed=SEED,
     output:
@@ -29,7 +29,8 @@ rule draw_phenotypes:
         mem_mb=memory(3000),
     params:
         traits=traits_of,
-        learned=lambda wildcards: options_of(wildcards).get("trait"),
+        options=options_of,
+        secret=lambda wildcards: plan.secret,
         code=fingerprint("draw_phenotypes", "uses", "risk"),
     script:
         "../../scripts/draw_phenotypes.py"
@@ -38,9 +39,9 @@ rule draw_phenotypes:
 rule compare_associations:
     """Compare the GWAS and a risk score on artificial and real people."""
     input:
-        **sources.phenotypes,
+        **PHENOTYPES,
         **SETS,
-        artificial=GENOMES["store"],
+        artificial=candidate_of,
         drawn=GENOMES["phenotypes"],
     output:
         tables=directory(f"{RESULTS}/tables/artificial-association/{{model}}"),
@@ -88,7 +89,7 @@ rule use_real_people:
 use rule use_real_people as use_genomes with:
     input:
         **APPLICATION_INPUTS,
-        artificial=GENOMES["store"],
+        artificial=candidate_of,
         real=rules.use_real_people.output.tables,
     output:
         tables=directory(f"{RESULTS}/tables/uses/{{model}}"),

@@ -11,6 +11,9 @@ properties:
     description: A whole number, or null to draw one.
     type: [integer, "null"]
     minimum: 0
+  secret:
+    description: The path of the secret.txt of an earlier run, or null to draw one.
+    type: [string, "null"]
   cohort:
     type: object
     additionalProperties: false

@@ -7,8 +7,11 @@ x-shared:
       description: One line of up to 60 characters.
       type: string
       pattern: '^[^\x00-\x1f]{1,60}$'
-  training: &training
+  releasable: &releasable
     <<: *identity
+    release: {description: False keeps the model for comparison only., type: boolean}
+  training: &training
+    <<: *releasable
     updates: {description: The number of gradient steps., type: integer, minimum: 1}
     batch_size: {description: The haplotypes in each step., type: integer, minimum: 2}
     learning_rate: {description: Adam's step size., type: number, exclusiveMinimum: 0}
@@ -25,7 +28,7 @@ $defs:
     type: object
     additionalProperties: false
     properties:
-      <<: *identity
+      <<: *releasable
       min_count:
         description: The fewest haplotypes that the model may learn from, or a ladder of such counts.
         type: [array, "null"]

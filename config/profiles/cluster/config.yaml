@@ -16,4 +16,5 @@ set-resources:
   train_network: &gpu
     gpu: 1
   train_chunks: *gpu
+  decide_on_networks: *gpu
   train_demography_network: *gpu

@@ -12,6 +12,7 @@ set-resources:
     slurm_partition: gpu
     gpu: 1
   train_chunks: *gpu
+  decide_on_networks: *gpu
   train_demography_network: *gpu
 groups:
   check_genomes: compare

@@ -44,6 +44,11 @@ def match_sites(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[Integers, Int
     )
 
 
+def has_sites(ours: pd.DataFrame, theirs: pd.DataFrame) -> Flags:
+    """For each of our sites, whether they have it."""
+    return np.isin(np.arange(len(ours)), match_sites(ours, theirs)[0])
+
+
 def on_other_strand(sites: pd.DataFrame) -> pd.DataFrame:
     return sites.assign(
         ref=sites["ref"].str.translate(COMPLEMENT), alt=sites["alt"].str.translate(COMPLEMENT)

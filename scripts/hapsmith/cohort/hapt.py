@@ -160,14 +160,14 @@ def _names(labels: list[str], path: Path) -> list[str]:
 
 
 def write_hapt(cohort: Cohort, path: Path, legend: Path) -> None:
-    """Write `path` (.hapt.gz) and its legend."""
+    """Write `path` (.hapt.gz) and its legend. It has no header, so each row's label warns."""
     haplotypes, sites = cohort.phased_alleles().transpose(), cohort.sites
     labels = [f"{sample}_{side}" for sample in cohort.people["sample"] for side in "AB"]
     text = np.frombuffer(b" 0" * len(sites) + b"\n", np.uint8).copy()
     with gzip.GzipFile(path, "wb", compresslevel=2, mtime=0) as file:
         for row, label in enumerate(labels):
             text[1::2] = haplotypes[row : row + 1].unpack()[0] + ord("0")
-            file.write(f"AG {label}".encode() + text.tobytes())
+            file.write(f"not_cleared {label}".encode() + text.tobytes())
     ids = sites["chrom"] + ":" + sites["pos"].astype(str) + "_" + sites["ref"] + "_" + sites["alt"]
     table = {"id": ids, "position": sites["pos"], "a0": sites["ref"], "a1": sites["alt"]}
     pd.DataFrame(table).to_csv(legend, sep=" ", index=False)

@@ -70,17 +70,17 @@ def related_pairs(first: BitMatrix, second: BitMatrix | None, threshold: float) 
     return np.concatenate(map_in_threads(search, range(0, first.rows, PEOPLE_PER_TASK)))
 
 
-def join_relatives(cohort: Cohort) -> "pd.Series[str] | None":
-    """Family labels that also join undeclared relatives, or None if those cannot be found."""
+def join_relatives(cohort: Cohort) -> "tuple[pd.Series[str], float] | tuple[None, None]":
+    """Family labels that also join undeclared relatives, and the kinship that it takes."""
     called = cohort.is_called(MOST_MISSING)
     planes = dosage_planes(cohort.alleles[kinship_sites(cohort.alleles, called)])
     threshold = relative_threshold(planes)
     if threshold is None:
-        return None
+        return None, None
     families, pairs = family_codes(cohort.people).to_numpy(), related_pairs(planes, None, threshold)
     links = coo_array((np.ones(len(pairs)), families[pairs.T]), shape=(families.max() + 1,) * 2)
     joined = connected_components(links, directed=False)[1][families]
-    return cohort.people["sample"].groupby(joined).transform("first")
+    return cohort.people["sample"].groupby(joined).transform("first"), threshold
 
 
 def _noise(planes: Words, words: int) -> float:

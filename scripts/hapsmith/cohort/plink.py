@@ -21,6 +21,7 @@ from hapsmith.cohort.records import (
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.sheets import join_families
 from hapsmith.cohort.text import numbered_lines, numbers
+from hapsmith.cohort.vcf import NOT_CLEARED
 from hapsmith.errors import InputError
 
 BIM_COLUMNS = {6: "CHROM ID CM POS ALT REF", 5: "CHROM ID POS ALT REF"}
@@ -160,6 +161,7 @@ def write_pgen(cohort: Cohort, path: Path) -> None:
                     alleles[rows].unpack().astype(np.int32), all_phased=True
                 )
     header = ["#CHROM", "POS", "ID", "REF", "ALT"]
-    sites.to_csv(path.with_suffix(".pvar"), sep="\t", index=False, header=header)
+    table = sites.to_csv(sep="\t", index=False, header=header)
+    path.with_suffix(".pvar").write_text(f"##note={NOT_CLEARED}\n{table}", encoding="utf-8")
     lines = (f"{sample}\tNA\n" for sample in cohort.people["sample"])
     path.with_suffix(".psam").write_text("".join(["#IID\tSEX\n", *lines]), encoding="utf-8")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,27 +37,10 @@ def read_cohort(
     role: str = "cohort",
 ) -> tuple[Cohort, pd.DataFrame]:
     """The cohort and its summary (item, count). The arguments are the config's `cohort` keys."""
-    if not Path(genotypes).is_file():
-        raise InputError(f"The genotype file {genotypes} does not exist.")
-    sheet = read_sheet(Path(samples)) if samples else None
+    choice = PeopleChoice(Path(genotypes), samples, populations, role)
     listed = read_site_list(Path(sites)) if isinstance(sites, str | Path) else None
-    site_filter = SiteFilter(parse_regions(region), listed)
-    people_dropped: Counter[str] = Counter()
-
-    def choose(names: list[str]) -> list[str]:
-        if sheet is not None:
-            sheet["sample"] = as_in_cohort(sheet["sample"], names, Path(str(samples)))
-        described = (
-            unlabelled_people(names) if sheet is None else sheet[sheet["sample"].isin(names)]
-        )
-        if described.empty:
-            raise InputError(f"No sample of {genotypes}, such as {names[0]}, is in {samples}.")
-        chosen = in_populations(described, populations, role)
-        people_dropped["not in the sample sheet"] = len(names) - len(described)
-        people_dropped["in other populations"] = len(described) - len(chosen)
-        return chosen["sample"].tolist()
-
-    cohort = _read_genotypes(Path(genotypes), legend, site_filter, choose)
+    site_filter, sheet = SiteFilter(parse_regions(region), listed), choice.sheet
+    cohort = _read_genotypes(Path(genotypes), legend, site_filter, choice)
     found = set(map(chromosome_key, cohort.sites["chrom"].unique()))
     for wanted in site_filter.regions:
         if wanted.chromosome not in found:
@@ -76,7 +60,57 @@ def read_cohort(
         cohort = replace(cohort, people=people.assign(family=join_families(both)))
     centimorgans = genetic_positions(cohort.sites, Path(genetic_map) if genetic_map else None)
     cohort = replace(cohort, sites=cohort.sites.assign(cm=centimorgans))
-    return cohort, _summary(cohort, site_filter.dropped + people_dropped)
+    return cohort, _summary(cohort, site_filter.dropped + choice.dropped)
+
+
+def read_names(
+    genotypes: PathLike,
+    legend: PathLike | None = None,
+    samples: PathLike | None = None,
+    populations: Sequence[str] | None = None,
+) -> list[str]:
+    """The people whom `read_cohort` would keep, without reading their genotypes."""
+    choice, names = PeopleChoice(Path(genotypes), samples, populations, "cohort"), []
+
+    def note_and_stop(everyone: list[str]) -> list[str]:
+        names.extend(choice(everyone))
+        raise StopIteration
+
+    with suppress(StopIteration):
+        _read_genotypes(Path(genotypes), legend, SiteFilter([], None), note_and_stop)
+    return names
+
+
+class PeopleChoice:
+    """Picks from a genotype file's samples by the sheet, and counts who is left out."""
+
+    def __init__(
+        self,
+        genotypes: Path,
+        samples: PathLike | None,
+        populations: Sequence[str] | None,
+        role: str,
+    ) -> None:
+        if not genotypes.is_file():
+            raise InputError(f"The genotype file {genotypes} does not exist.")
+        self._genotypes, self._samples = genotypes, Path(str(samples))
+        self._populations, self._role = populations, role
+        self.sheet = read_sheet(self._samples) if samples else None
+        self.dropped: Counter[str] = Counter()
+
+    def __call__(self, names: list[str]) -> list[str]:
+        described = unlabelled_people(names)
+        if self.sheet is not None:
+            self.sheet["sample"] = as_in_cohort(self.sheet["sample"], names, self._samples)
+            described = self.sheet[self.sheet["sample"].isin(names)]
+        if described.empty:
+            raise InputError(
+                f"No sample of {self._genotypes}, such as {names[0]}, is in {self._samples}."
+            )
+        chosen = in_populations(described, self._populations, self._role)
+        self.dropped["not in the sample sheet"] = len(names) - len(described)
+        self.dropped["in other populations"] = len(described) - len(chosen)
+        return chosen["sample"].tolist()
 
 
 def _read_genotypes(

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hapsmith.arrays import Floats
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.errors import InputError
+from hapsmith.seeds import derive_seed
 
 SETS = ("train", "validation", "test")
 SMALLEST_SET = 2
@@ -33,7 +35,7 @@ def split_people(
     people: pd.DataFrame,
     validation: float,
     test: float,
-    rng: np.random.Generator,
+    seed: int,
     test_samples: Collection[str] | None = None,
 ) -> "pd.Series[str]":
     """Each person's set. The shares are of everyone, and hold within each population.
@@ -41,8 +43,8 @@ def split_people(
     `test_samples` replaces the test share, and their relatives join them.
     """
     families = family_codes(people)
-    sets = pd.Series("train", index=people.index)
-    shares = {"test": test, "validation": validation}
+    sets = pd.Series("test", index=people.index)
+    free = np.ones(len(people), bool)
     if test_samples is not None:
         unknown = sorted(set(test_samples) - set(people["sample"]))
         if unknown:
@@ -50,12 +52,11 @@ def split_people(
                 f"{len(unknown)} of cohort.test_samples are not in the cohort, "
                 f"such as {unknown[0]!r}."
             )
-        sets[families.isin(families[people["sample"].isin(test_samples)])] = "test"
-        del shares["test"]
-    for name, share in shares.items():
-        free = sets == "train"
-        drawn = _draw_families(people[free], families[free], round(share * len(people)), rng)
-        sets[families.isin(drawn)] = name
+        free = ~families.isin(families[people["sample"].isin(test_samples)]).to_numpy()
+        test = 0
+    borders = [test, test + validation * len(people) / max(free.sum(), 1)]
+    places = np.searchsorted(borders, family_positions(people[free], seed), side="right")
+    sets[free] = np.take(SETS[::-1], places)
     for name in SETS:
         size = int((sets == name).sum())
         if size < SMALLEST_SET and not (name == "validation" and validation == 0):
@@ -67,18 +68,20 @@ def split_people(
     return sets
 
 
-def _draw_families(
-    people: pd.DataFrame, families: "pd.Series[int]", wanted: int, rng: np.random.Generator
-) -> list[int]:
-    """Walk the families, shuffled within populations, taking one whenever the draw falls behind."""
-    table = people.groupby(families).agg(
-        size=("sample", "size"), population=("population", "first")
-    )
-    table = table.iloc[rng.permutation(len(table))].sort_values("population", kind="stable")
-    drawn, owed = [], 0.0
-    for family, size in zip(table.index, table["size"], strict=True):
-        owed += size * wanted / len(people)
-        if owed >= size / 2:
-            drawn.append(family)
-            owed -= size
-    return drawn
+def family_positions(people: pd.DataFrame, seed: int) -> Floats:
+    """Each person's family's place from 0 to 1, spread evenly within each population.
+
+    The order comes from hashes of the IDs, so someone who leaves or joins hardly moves the others.
+    """
+
+    def uniform(purpose: str, names: "pd.Series[str]") -> "pd.Series[float]":
+        return names.map(lambda name: derive_seed(seed, purpose, name) / 2**63).astype(float)
+
+    table = people.assign(family=family_codes(people), rank=uniform("lead", people["sample"]))
+    sizes = table["family"].value_counts()
+    # The lowest hash of all its members would put a large family early, so one stands for it.
+    leads = table.sort_values("rank").drop_duplicates("family").set_index("family")
+    leads = leads.assign(size=sizes, rank=uniform("order", leads["sample"])).sort_values("rank")
+    by_population = leads.groupby("population")["size"]
+    ends = by_population.cumsum() - leads["size"] * uniform("rounding", leads["population"])
+    return (ends / by_population.transform("sum"))[table["family"]].to_numpy() % 1

@@ -10,15 +10,17 @@ from hapsmith import __version__
 from hapsmith.bits import chunks
 from hapsmith.cohort.cohort import Cohort
 
+NOT_CLEARED = "Not cleared for release. Keep this file as private as the cohort."
 
-def write_vcf(cohort: Cohort, path: Path, notes: Sequence[str] = ()) -> None:
+
+def write_vcf(cohort: Cohort, path: Path, notes: Sequence[str] = (NOT_CLEARED,)) -> None:
     """Write `path` (.vcf.gz) and its tabix index. Each note becomes a header line."""
     cohort.phased_alleles()
     _write(cohort, path, notes, "|")
 
 
 def write_unphased_vcf(cohort: Cohort, path: Path) -> None:
-    _write(cohort, path, (), "/")
+    _write(cohort, path, [NOT_CLEARED], "/")
 
 
 def _write(cohort: Cohort, path: Path, notes: Sequence[str], separator: str) -> None:

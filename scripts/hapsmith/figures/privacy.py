@@ -5,7 +5,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from hapsmith.figures.style import Colours, each_model, legend, panels
-from hapsmith.privacy.decision import MAX_AUC, MAX_TRUE_POSITIVE_RATE
+from hapsmith.release.limits import MAX_AUC, MAX_TRUE_POSITIVE_RATE
 
 MARKERS = {"pass": "o", "never released": "s"}
 

@@ -26,6 +26,8 @@ class TrainingData:
     """A code for each training person."""
     populations: Array
     """A label for each training person, empty if unknown."""
+    fixed_sites: bool = False
+    """Whether to generate every site, even if the model would draw a list of its own."""
 
     def at_sites(self, sites: slice) -> Self:
         by_site = "alleles", "validation", "chromosomes", "centimorgans"
@@ -55,6 +57,8 @@ class Generator(ABC, Generic[Options]):
 
     kind: ClassVar[str]
     options_type: ClassVar[type[Any]]
+    uses_validation: ClassVar[bool] = False
+    """Whether validation people have a say in the fit, and so cannot stand for outsiders."""
 
     options: Options
     arrays: dict[str, Array]
@@ -76,6 +80,11 @@ class Generator(ABC, Generic[Options]):
     def obstacle(cls, data: TrainingData, options: Options) -> str | None:
         """Why the model is better left out for these data, and the remedy."""
         return None
+
+    @classmethod
+    def site_floor(cls, options: Options, haplotypes: int) -> int:
+        """The floor of the model's own `draw_site_list`, or 0 if it generates every site."""
+        return 0
 
     @abstractmethod
     def sample(self, people: int, seed: int) -> Sample:

@@ -74,5 +74,5 @@ def draw_genomes(
     parents = (
         train.people.groupby("population")["super_population"].first().drop("", errors="ignore")
     )
-    labelled["super_population"] = labelled["population"].map(parents).fillna("").astype(str)
+    labelled["super_population"] = labelled["population"].map(parents).astype(str).fillna("")
     return replace(genomes, people=labelled)

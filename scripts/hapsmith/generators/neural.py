@@ -26,6 +26,8 @@ Options = TypeVar("Options", bound=TrainingOptions)
 
 
 class Neural(Generator[Options]):
+    uses_validation = True
+
     @classmethod
     def count_chunks(cls, data: TrainingData, options: Options) -> int:
         """A trait depends on all sites at once, so a model that learns one is not cut."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hapsmith.arrays import Integers
+from hapsmith.arrays import Floats, Integers
 from hapsmith.bits import BitMatrix, chunks
 
 
@@ -23,3 +23,8 @@ def draw_site_list(alleles: BitMatrix, floor: int, rng: np.random.Generator) -> 
     sums *= np.where(alleles.row_sums() == minor, 1, -1)
     luck = (1 + np.vectorize(math.erf)(sums / np.sqrt(2 * minor + 2))) / 2
     return np.flatnonzero(minor >= floor * (1 + luck))
+
+
+def listing_probability(counts: Floats, floor: int) -> Floats:
+    """That `draw_site_list` lists a site with so many copies of its minor allele."""
+    return (counts / floor - 1).clip(0, 1) if floor else np.ones_like(counts)

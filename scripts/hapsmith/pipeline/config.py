@@ -2,11 +2,12 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import jsonschema
+import yaml
 
 from hapsmith.cohort.regions import parse_regions
 from hapsmith.errors import InputError, suggestion
@@ -37,6 +38,30 @@ def resolve_config(given: Mapping[str, Any]) -> Config:
         raise InputError("Config: split.validation and split.test leave nobody to train on.")
     parse_regions(config["cohort"]["region"])
     return config
+
+
+def refuse_repeated_keys(paths: Iterable[str | Path]) -> None:
+    """YAML readers keep the last of two equal keys, and drop the first without a word."""
+    for path in paths:
+        with Path(path).open("rb") as file, contextlib.suppress(yaml.YAMLError):
+            # What is JSON and not YAML, with tabs say, has been read by Snakemake already.
+            _refuse_repeats(yaml.compose(file), path)
+
+
+def _refuse_repeats(node: yaml.Node | None, path: str | Path) -> None:
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _refuse_repeats(item, path)
+    elif isinstance(node, yaml.MappingNode):
+        lines: dict[str, int] = {}
+        for key, value in node.value:
+            if (name := str(key.value)) in lines:
+                raise InputError(
+                    f"Config: {path} has the key {name!r} twice, on lines {lines[name]} and "
+                    f"{key.start_mark.line + 1}. The first would be lost: join them into one."
+                )
+            lines[name] = key.start_mark.line + 1
+            _refuse_repeats(value, path)
 
 
 def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
@@ -90,6 +115,8 @@ def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
         return {str(key): _as_meant(item, known.get(key, other)) for key, item in value.items()}
     if "null" in types and value in (None, "null", "None"):
         return None
+    if "boolean" in types and str(value).lower() in ("true", "false"):
+        return str(value).lower() == "true"
     if "array" in types and isinstance(value, list | str | int | float):
         items = value if isinstance(value, list) else [value]
         return [_as_meant(item, schema["items"]) for item in items]

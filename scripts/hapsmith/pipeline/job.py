@@ -1,10 +1,12 @@
 """What every adapter does: keep to its threads, log, derive seeds, and fail with one message."""
 
 import errno
+import json
 import logging
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -14,7 +16,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from hapsmith.errors import HapsmithError
+from hapsmith.pipeline.journal import Journal, Record, job_of, signature
+from hapsmith.pipeline.secret import read_secret
 from hapsmith.seeds import derive_seed
+from hapsmith.storage import remove
 from hapsmith.tables import write_table
 
 log = logging.getLogger("hapsmith")
@@ -31,12 +36,58 @@ class Job:
         self.threads: int = snakemake.threads
         self.memory_mb: int = snakemake.resources.mem_mb
         self._inputs = snakemake.input
+        self.results, self.name = job_of(snakemake.log[0])
+        self.journal = Journal(self.results)
+        inputs, outputs = (list(map(str, files)) for files in (snakemake.input, snakemake.output))
+        self.record = Record(
+            snakemake.rule,
+            dict(snakemake.wildcards.items()),
+            signature(self.params, inputs, outputs),
+            inputs,
+            outputs,
+        )
+        self._opened = self.input.pop("opened", None)
+        self.input.pop("companions", None)
+
+    def begin(self) -> None:
+        if self._opened:
+            for path in map(Path, self.record.inputs):
+                if path.is_file() and path != self._opened:
+                    self.note_reading(path)
+            self.journal.write(self.name, self.record)
+
+    def finish(self) -> None:
+        if self._opened:
+            self.journal.write(self.name, replace(self.record, finished=True))
+            remove(self.progress)
+
+    def note_reading(self, path: Path) -> None:
+        """The job is stale once this file changes."""
+        self.record.digests[str(path)] = self.journal.digest(path)
+
+    @property
+    def progress(self) -> Path:
+        """For checkpoints. It is not an output, since Snakemake removes those when a job dies."""
+        return self.journal.progress_of(self.name)
 
     def inputs(self, name: str) -> list[Path]:
         return [Path(path) for path in self._inputs[name]]
 
     def seed(self, *purpose: str) -> int:
         return derive_seed(int(self.input["seed"].read_text()), *purpose)
+
+    def noise_seed(self, *purpose: object) -> int:
+        """For noise that protects donors. The simulated cohort has no secret, and needs none.
+
+        Other donors or options get other noise, or it would cancel between two releases.
+        """
+        secret = ""
+        if path := self.params["secret"]:
+            secret = read_secret(Path(path))
+            self.note_reading(Path(path))
+        donors = self.journal.digest(self.input["train"] / "alleles.npy")
+        options = json.dumps(self.params["options"], sort_keys=True)
+        return derive_seed(self.seed(), secret, donors, self.model, options, *purpose)
 
     def write_tables(self, tables: Mapping[str, pd.DataFrame]) -> None:
         """Put tables in the job's `tables` folder, with a column for each wildcard."""
@@ -63,7 +114,10 @@ def running(snakemake: Any) -> Iterator[Job]:
     try:
         # The order of BLAS's sums changes with its threads, and results must not.
         with threadpool_limits(1, user_api="blas"):
-            yield Job(snakemake)
+            job = Job(snakemake)
+            job.begin()
+            yield job
+            job.finish()
     except HapsmithError as error:
         log.error("Error: %s", error)
         sys.exit(1)

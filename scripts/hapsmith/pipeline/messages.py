@@ -13,13 +13,10 @@ def errors_since(started: float, logs: Path) -> str:
     return "\n".join(line for line in lines if ERROR_MARK in line)
 
 
-def release_message(started: float, decision: Path) -> str:
-    """The outcome if this run decided one, or else a warning of an earlier release."""
-    if not decision.exists():
+def release_message(started: float, decision: Path, receipt: Path) -> str:
+    """The outcome, if this run has reached one."""
+    if not receipt.exists() or receipt.stat().st_mtime < started:
         return ""
-    if decision.stat().st_mtime < started:
-        earlier = decision.with_name("release") / "genomes.vcf.gz"
-        return f"{earlier.parent} is from an earlier run, not this one." if earlier.exists() else ""
     with decision.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:
@@ -28,4 +25,4 @@ def release_message(started: float, decision: Path) -> str:
             traits = f"Phenotypes: {row['phenotypes']}. {row['phenotypes_reason']}"
             return f"{said}\n{traits}" if row["phenotypes"] else said
     lines = (f"  {row['model']}: {row['verdict']}. {row['reason']} {row['remedy']}" for row in rows)
-    return "\n".join(["No model passed, so release/ holds no genomes.", *lines])
+    return "\n".join(["No model passed, so there is no release.", *lines])

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from hapsmith.errors import InputError
-from hapsmith.pipeline.config import Config
+from hapsmith.pipeline.config import SIMULATED, Config
+from hapsmith.pipeline.secret import SECRET
 from hapsmith.pipeline.sources import Sources
 from hapsmith.pipeline.traits import choose_traits
+from hapsmith.release.limits import LADDER
 
 EXTERNAL = "external"
-LADDER = (160, 100, 60)
+PUBLISHABLE = ("forest", "rbm", "gan")
 CONTROLS: tuple[Config, ...] = (
     {"name": "forest-open", "kind": "forest", "min_count": 0},
     {"name": "copy", "kind": "copy"},
@@ -23,7 +25,7 @@ class Plan:
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.results = f"results/{file_name(config['name'])}"
+        self.results = results_of(config["name"])
         self.models: dict[str, Config] = {}
         self.listed = [self._add(model) for model in config["models"]]
         self.ladders = [self._ladder(name) for name in self.listed]
@@ -39,6 +41,24 @@ class Plan:
         useful = self.models and (self.sources.reference or self.traits)
         possible = {"genomes": self.models, "uses": useful, "risk": self.traits}
         self.stages = [*(stage for stage, needs in possible.items() if needs), *config["include"]]
+
+    @property
+    def secret(self) -> str | None:
+        """The file that holds it."""
+        simulated = self.config["cohort"]["genotypes"] == SIMULATED
+        return self.config["secret"] or (None if simulated else f"{self.results}/{SECRET}")
+
+    @property
+    def filtered(self) -> list[str]:
+        """The models that are measured on what they would release. The others never could."""
+        return [
+            name for name in self.of_kind(*PUBLISHABLE) if self.models[name].get("min_count") != 0
+        ]
+
+    @property
+    def considered(self) -> list[str]:
+        """Those of them that are not only there for comparison."""
+        return [name for name in self.filtered if self.models[name].get("release", True)]
 
     @property
     def training_lists(self) -> list[str]:
@@ -101,19 +121,24 @@ class Plan:
     def for_release(self) -> dict[str, Any]:
         """What the decision needs, by the models' own names."""
         names = {key: model["name"] for key, model in self.models.items()}
+        ladders = ([key for key in ladder if key in self.considered] for ladder in self.ladders)
         return {
-            "ladders": [[names[key] for key in ladder] for ladder in self.ladders],
+            "ladders": [[names[key] for key in ladder] for ladder in ladders if ladder],
             "open_forest": names[self.open_forest],
             "copy": names[self.copy],
-            "descriptions": {names[key]: _description(model) for key, model in self.models.items()},
         }
+
+    def descriptions(self) -> dict[str, str]:
+        return {model["name"]: _description(model) for model in self.models.values()}
 
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name, kind in self.kinds.items() if kind in kinds]
 
     def options(self, model: str) -> Config:
         return {
-            key: value for key, value in self.models[model].items() if key not in ("name", "kind")
+            key: value
+            for key, value in self.models[model].items()
+            if key not in ("name", "kind", "release")
         }
 
 
@@ -121,6 +146,10 @@ def _description(model: Config) -> str:
     if model["kind"] != "forest":
         return model["kind"]
     return f"forest, min_count {'20 or less' if model['min_count'] is None else model['min_count']}"
+
+
+def results_of(name: str) -> str:
+    return f"results/{file_name(name)}"
 
 
 def file_name(name: str) -> str:

@@ -1,13 +1,11 @@
 """The record of what a run was given."""
 
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from hapsmith import __version__
-from hapsmith.storage import sha256
 
 LIBRARIES = (
     "snakemake",
@@ -26,10 +24,10 @@ LIBRARIES = (
 )
 
 
-def provenance(config: Mapping[str, Any], inputs: Iterable[Path]) -> dict[str, Any]:
+def provenance(config: Mapping[str, Any], checksums: Mapping[str, str]) -> dict[str, Any]:
     versions = {"hapsmith": __version__, "python": platform.python_version()}
     return {
         "config": config,
         "versions": versions | {name: version(name) for name in LIBRARIES},
-        "checksums": {str(path): sha256(path) for path in inputs},
+        "checksums": dict(checksums),
     }

@@ -11,6 +11,7 @@ from hapsmith.cohort.files import companions
 from hapsmith.errors import InputError
 from hapsmith.pipeline.config import SIMULATED, Config
 from hapsmith.pipeline.layout import read_yaml
+from hapsmith.storage import sha256
 
 FILE_KEYS = ("genotypes", "legend", "samples", "sites", "genetic_map")
 BYTES_PER_JOB, TEXT_INFLATION = 35_000_000, 25
@@ -63,7 +64,9 @@ def locate(cohort: Mapping[str, Any], simulated_folder: str) -> Source:
         url, folder, sheet = given, "resources/downloads", None
     else:
         return Source(files, options)
-    request = repr([url, cohort["region"], cohort["populations"], files.get("samples")])
+    sheet_path = Path(cohort["samples"] or "")
+    people = sha256(sheet_path) if sheet_path.is_file() else files.get("samples")
+    request = repr([url, cohort["region"], cohort["populations"], people])
     name = hashlib.sha256(request.encode()).hexdigest()[:12]
     suffix = (
         "vcf.gz" if cohort["region"] else re.sub(r"[^\w.]", "_", url.split("?")[0].rsplit("/")[-1])
@@ -138,18 +141,31 @@ class Sources:
         paths = [path for files in (self.cohort.files, *others) for path in files.values()]
         return list(dict.fromkeys([*paths, *self.cohort.companions]))
 
+    def is_made_by_a_job(self, path: str) -> bool:
+        downloads = *(s.genotypes for s in self.to_fetch.values()), *self.sheets_to_fetch.values()
+        made = {download.path for download in downloads if download}
+        return path in made or path.startswith(f"{self.results}/simulated/")
+
+    @property
+    def scored_companions(self) -> list[str]:
+        return [str(f) for path in self.scored_cohort.values() for f in companions(Path(path))]
+
+    @property
+    def identity(self) -> list[str] | None:
+        """What stands for the people of a cohort that is yet to be simulated or downloaded."""
+        cohort = self.config["cohort"]
+        if cohort["genotypes"] == SIMULATED:
+            return [f"simulated for {self.results}"]
+        groups = cohort["populations"] or ["everyone"]
+        names = [f"{cohort['genotypes']} {group.casefold()}" for group in groups]
+        return names if self.cohort.genotypes else None
+
     def refuse_absent_files(self) -> None:
-        fetched = [source.genotypes for source in self.to_fetch.values()]
-        made = {
-            download.path for download in (*fetched, *self.sheets_to_fetch.values()) if download
-        }
         theirs = self.reference.companions if self.reference else []
-        scored = [
-            str(f) for path in self.scored_cohort.values() for f in (path, *companions(Path(path)))
-        ]
-        for path in (*self.input_files(), *theirs, *scored):
-            simulated = path.startswith(f"{self.results}/simulated/")
-            if not (simulated or path in made or Path(path).is_file()):
+        scored = [*self.scored_cohort.values(), *self.scored_companions]
+        secret = files_in(self.config, ("secret",)).values()
+        for path in (*self.input_files(), *theirs, *scored, *secret):
+            if not (self.is_made_by_a_job(path) or Path(path).is_file()):
                 raise InputError(
                     f"Config: there is no file {path}. Paths are relative to {Path.cwd()}."
                 )

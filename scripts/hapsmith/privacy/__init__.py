@@ -1,1 +1,1 @@
-"""Attacks on what would be released, and the decision whether to release it."""
+"""Attacks on a release, and measures of how well they do. `release` judges the result."""

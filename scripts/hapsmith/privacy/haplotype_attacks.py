@@ -10,7 +10,7 @@ from hapsmith.bits import BitMatrix
 from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.nearest import nearest
 from hapsmith.privacy.matches import longest_matches
-from hapsmith.privacy.scene import Scene, per_person
+from hapsmith.privacy.scene import Scene, fit_attack_forest, per_person
 
 WINDOW_DOUBLINGS, COUNTED_AT_ONCE = 5, 1 << 14
 
@@ -70,7 +70,7 @@ def density_ratio(scene: Scene) -> Floats:
     known = panel.people["released_label"] if labelled else ""
     panel = replace(panel, people=panel.people.assign(population=known))
     labels = scene.targets.people["released_label"].to_numpy(str).repeat(2)
-    forests = scene.release_forest, scene.fit_forest(panel)
+    forests = scene.release_forest, fit_attack_forest(panel, scene.seed)
     ours, theirs = (forest.log_likelihood(targets, labels) for forest in forests)
     return per_person(ours - theirs)
 

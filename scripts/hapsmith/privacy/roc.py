@@ -1,11 +1,11 @@
 """How well scores tell members from others, with intervals that hold in small samples."""
 
 import numpy as np
-from scipy import stats
+from scipy import optimize, special, stats
 
 from hapsmith.arrays import Flags, Floats, Integers
 
-FALSE_POSITIVE_RATE = 0.01
+FALSE_POSITIVE_RATE, RATE_TAIL = 0.01, 0.05
 GRID = np.linspace(0, 1, 2001)
 
 
@@ -37,21 +37,32 @@ def auc_bounds(
     return float(plausible.min()), float(plausible.max())
 
 
-def true_positive_rate(scores: Floats, members: Flags) -> tuple[float, float, float]:
-    """The share of members found at 1% false positives, and its bounds.
+def rescale_auc(value: float, factor: float) -> float:
+    """The AUC of normal scores whose separation is so many times as large."""
+    return float(stats.norm.cdf(factor * stats.norm.ppf(value)))
 
-    The threshold is uncertain too: the number of others above the true one is binomial.
+
+def true_positive_rate(scores: Floats, members: Flags) -> tuple[float, float, float]:
+    """The share of members found at 1% false positives, and its one-sided 95% bounds.
+
+    The threshold is uncertain too: the number of others above the true one is binomial. Each bound
+    is Clopper and Pearson's, averaged over that number.
     """
-    ours, others = (
-        scores[members],
-        np.concatenate([[np.inf], np.sort(scores[~members])[::-1], [-np.inf]]),
-    )
-    count = int((~members).sum())
-    fewest, most = stats.binom.ppf([0.05, 0.95], count, FALSE_POSITIVE_RATE).astype(int)
-    passed = int(FALSE_POSITIVE_RATE * count)
-    low, value, high = (int((ours > others[rank]).sum()) for rank in (fewest, passed + 1, most + 1))
+    ours, others = np.sort(scores[members]), np.sort(scores[~members])[::-1]
+    above = len(ours) - np.searchsorted(ours, [np.inf, *others, -np.inf], side="right")
+    weights = stats.binom.pmf(np.arange(len(others) + 1), len(others), FALSE_POSITIVE_RATE)
+    likely = np.flatnonzero(weights > 1e-6)
+    value = above[int(FALSE_POSITIVE_RATE * len(others)) + 1] / len(ours)
+    low = 1 - _upper_bound(len(ours) - above[likely], len(ours), weights[likely])
     return (
-        value / len(ours),
-        stats.binomtest(low, len(ours)).proportion_ci(0.9).low,
-        stats.binomtest(high, len(ours)).proportion_ci(0.9).high,
+        value,
+        min(low, value),
+        max(_upper_bound(above[likely + 1], len(ours), weights[likely]), value),
     )
+
+
+def _upper_bound(counts: Integers, total: int, weights: Floats) -> float:
+    def excess(rate: float) -> float:
+        return special.bdtr(counts, total, rate) @ weights - RATE_TAIL
+
+    return 1.0 if excess(1) >= 0 else optimize.brentq(excess, 0, 1, xtol=1e-6)

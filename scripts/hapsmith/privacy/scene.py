@@ -37,11 +37,12 @@ class Scene:
 
     @cached_property
     def release_forest(self) -> Forest:
-        return self.fit_forest(self.release)
+        return fit_attack_forest(self.release, self.seed)
 
-    def fit_forest(self, cohort: Cohort) -> Forest:
-        data = training_data(cohort, cohort.take_people(slice(0)))
-        return Forest.fit(data, ATTACK_FOREST, derive_seed(self.seed, "forest"))
+
+def fit_attack_forest(cohort: Cohort, seed: int) -> Forest:
+    data = training_data(cohort, cohort.take_people(slice(0)))
+    return Forest.fit(data, ATTACK_FOREST, derive_seed(seed, "forest"))
 
 
 def per_person(haplotype_scores: Array) -> Floats:

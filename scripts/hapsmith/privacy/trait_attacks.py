@@ -1,16 +1,18 @@
 """Membership attacks by someone who also knows the phenotypes of the people asked about."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
+from hapsmith.arrays import Flags, Floats
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.nearest import nearest
 from hapsmith.privacy.scene import Scene
+from hapsmith.privacy.targets import CASES, EVERYONE, Targets
 from hapsmith.risk.baselines import HERITABILITIES, ridge_path
 from hapsmith.risk.dataset import genotypes_of
 from hapsmith.risk.l0 import fit_l0
@@ -18,6 +20,7 @@ from hapsmith.risk.problem import Problem, Solution
 from hapsmith.uses.traits import problems_of
 
 TRAIT_ATTACKS = ("GWAS", "ridge score", "sparse score", "nearest person")
+ALL_TRAITS = "all traits"
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,45 @@ def attack_traits(scene: Scene, known: KnownTraits) -> dict[str, dict[str, Float
         gaps = np.abs(known.targets[name].to_numpy(float) - problem.trait[closest])
         attacks[name] = dict(zip(TRAIT_ATTACKS, [*scores, -_standard(gaps)], strict=True))
     return attacks
+
+
+def measure_by_trait(
+    scores: Mapping[str, Mapping[str, Floats]],
+    values: pd.DataFrame,
+    targets: Targets,
+    measure: Callable[[Mapping[str, Floats], Flags], pd.DataFrame],
+) -> pd.DataFrame:
+    """Each trait's attacks on those who have it and on its cases, and their sums over traits.
+
+    A sum alone would let other traits hide a leak, and controls would hide that of a few cases.
+    It is empty if a trait is known on one side only.
+    """
+    known = values[list(scores)].notna()
+    views = [(name, own, known[name].to_numpy()) for name, own in scores.items()]
+    if len(views) > 1:
+        each = list(scores.values())
+        summed = {attack: np.sum([own[attack] for own in each], axis=0) for attack in each[0]}
+        views.append((ALL_TRAITS, summed, known.any(axis=1).to_numpy()))
+    tables = []
+    for name, own, asked in views:
+        if len(set(targets.members[asked])) < 2:
+            return pd.DataFrame()
+        tables.append(measure(own, asked).assign(trait=name))
+        if name in scores and values.loc[asked, name].isin((0, 1)).all():
+            cases = (values[name] == 1).to_numpy()
+            rows = measure(own, cases) if len(set(targets.members[cases])) == 2 else pd.DataFrame()
+            tables.append(_as_group_of_cases(rows, targets.members[cases].sum()).assign(trait=name))
+    rows = pd.concat(tables, ignore_index=True)
+    return rows.assign(attack=rows["trait"] + ": " + rows["attack"]) if "attack" in rows else rows
+
+
+def _as_group_of_cases(rows: pd.DataFrame, members: int) -> pd.DataFrame:
+    """Cases are compared with other cases alone. Without any, nothing bounds their AUC."""
+    if rows.empty:
+        rows = pd.DataFrame([{"attack": "none", "members": members, "others": 0, "auc_high": 1.0}])
+    else:
+        rows = rows[rows["level"] == EVERYONE]
+    return rows.assign(level=CASES, group=CASES, group_bound=rows["auc_high"])
 
 
 def _solutions(problem: Problem, rng: np.random.Generator) -> list[Solution]:

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -10,20 +9,17 @@ import numpy as np
 import pandas as pd
 
 from hapsmith import storage
-from hapsmith.arrays import Array, Flags, Floats, Integers, evenly_spaced
+from hapsmith.arrays import Array, Flags, Floats, Integers
 from hapsmith.bits import chunks
 from hapsmith.cohort.align import is_ambiguous
 from hapsmith.cohort.cohort import SITE_TYPES, Cohort, broad_groups
-from hapsmith.components import OVERSAMPLING, leading_axes
 from hapsmith.errors import InputError
+from hapsmith.risk.ancestry import PEOPLE_PER_COVARIATE, AncestryAxes, is_genome_wide
 from hapsmith.risk.genotypes import Genotypes
 
 log = logging.getLogger(__name__)
 
 MOST_MISSING = 0.1
-PCA_SITES, POWER_ITERATIONS = 10_000, 3
-PCS, CHROMOSOMES_FOR_PCS, PEOPLE_PER_COVARIATE = 10, 5, 10
-MEGABASES_FOR_PCS = 30
 CHROMOSOME_GAP = 1 << 30
 
 
@@ -43,7 +39,7 @@ class Dataset:
     """sample, group and set."""
     genotypes: Genotypes
     ancestry: Floats
-    """People x covariates: principal components, or else a column for each population but one."""
+    """People x covariates: ancestry axes and, in a region, a column for each population but one."""
 
     @property
     def positions(self) -> Integers:
@@ -90,17 +86,19 @@ def prepare_datasets(
     sites = cohort.sites.iloc[usable].reset_index(drop=True)
     people = cohort.people[["sample"]].assign(group=broad_groups(cohort.people), set=sets)
     known, test = (genotypes_of(cohort, usable, np.flatnonzero(side)) for side in (fitted, ~fitted))
-    most = int(fitted.sum()) // PEOPLE_PER_COVARIATE
-    megabases = sites.groupby([sites["chrom"], sites["pos"] // 10**6]).ngroups
-    widespread = sites["chrom"].nunique() >= CHROMOSOMES_FOR_PCS or megabases >= MEGABASES_FOR_PCS
-    if pcs is None and not widespread:
-        # In a few regions the components are local haplotypes, and would absorb real effects.
-        columns = _populations(cohort.people["population"], fitted, most)
-        log.info("adjusting for %d population contrasts", columns.shape[1])
-        ancestry = columns[fitted], columns[~fitted]
-    else:
-        ancestry = _components(known, test, min(PCS, most) if pcs is None else pcs, rng)
-        log.info("adjusting for %d principal components", ancestry[0].shape[1])
+    axes = AncestryAxes.fit(known, sites, rng, pcs)
+    # A region's axes are coarse, so the sheet's labels still add to them.
+    most = 0 if pcs is not None or is_genome_wide(sites) else known.people // PEOPLE_PER_COVARIATE
+    contrasts = _populations(cohort.people["population"], fitted, most)
+    ancestry = [
+        np.hstack([axes.project(genotypes), contrasts[side]])
+        for genotypes, side in ((known, fitted), (test, ~fitted))
+    ]
+    log.info(
+        "adjusting for %d ancestry axes and %d population contrasts",
+        axes.loadings.shape[1],
+        contrasts.shape[1],
+    )
     return (
         Dataset(sites, people[fitted].reset_index(drop=True), known, ancestry[0]),
         Dataset(sites, people[~fitted].reset_index(drop=True), test, ancestry[1]),
@@ -120,27 +118,3 @@ def _usable_sites(cohort: Cohort, people: Integers, min_maf: float) -> Flags:
 def _populations(labels: "pd.Series[str]", fitted: Flags, most: int) -> Floats:
     others = labels[fitted].value_counts().index[1 : 1 + most].to_numpy(str)
     return (labels.to_numpy(str)[:, None] == others).astype(float)
-
-
-def _components(
-    known: Genotypes, test: Genotypes, count: int, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Of standardised, evenly spaced sites."""
-    sites = evenly_spaced(known.sites, PCA_SITES if count else 0)
-    means = known.means[sites].astype(np.float32)
-    known, test = known[sites], test[sites].filled_with(known.means[sites])
-    scales = 1 / np.sqrt(means * (1 - means / 2))
-
-    def standard(genotypes: Genotypes, rows: slice) -> Floats:
-        return (genotypes.decode(rows) - means[rows, None]) * scales[rows, None]
-
-    def project(genotypes: Genotypes, axes: Floats) -> Floats:
-        runs = chunks(len(sites), genotypes.people)
-        return np.sum([standard(genotypes, rows).T @ axes[rows] for rows in runs], axis=0)
-
-    def loadings_of(scores: Floats) -> Floats:
-        return np.vstack([standard(known, r) @ scores for r in chunks(len(sites), known.people)])
-
-    start = rng.standard_normal((len(sites), count + OVERSAMPLING), np.float32)
-    axes = leading_axes(partial(project, known), loadings_of, start, POWER_ITERATIONS)[:, :count]
-    return project(known, axes).astype(float), project(test, axes).astype(float)

@@ -12,9 +12,10 @@ from hapsmith.arrays import Floats, evenly_spaced
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.components import Components, shared_axes
 from hapsmith.errors import InputError
 from hapsmith.findings import Findings
+from hapsmith.generators.cohorts import LEARNED_TRAIT
+from hapsmith.risk.ancestry import AncestryAxes
 from hapsmith.risk.association import associate, inflation
 from hapsmith.risk.dataset import genotypes_of
 from hapsmith.risk.estimator import RiskScore, as_problem
@@ -23,7 +24,7 @@ from hapsmith.risk.problem import Problem
 from hapsmith.risk.regression import regress
 from hapsmith.uses.setting import bootstrapped, correlation
 
-AXES, FITTED_HAPLOTYPES, LEAST_FREQUENCY = 10, 8000, 0.01
+LEAST_FREQUENCY = 0.01
 TOP_HITS, PLOTTED_SITES = 20, 2000
 
 
@@ -32,25 +33,20 @@ class Frame:
     """Sites and ancestry axes from the training people, on which any cohort can be analysed."""
 
     sites: pd.DataFrame
-    components: Components
-    axes: Floats
+    axes: AncestryAxes
 
     @classmethod
     def of(cls, train: Cohort, available: pd.DataFrame) -> Self:
-        """Only the axes on which a person's two haplotypes agree: the rest are local haplotypes."""
-        train = train.take_sites(match_sites(train.sites, available)[0])
-        train = train.take_sites(
-            train.alleles.minor_counts() >= LEAST_FREQUENCY * train.alleles.columns
-        )
-        some = train.take_people(evenly_spaced(len(train.people), FITTED_HAPLOTYPES // 2)).alleles
-        components = Components.fit(some, AXES, np.random.default_rng(0))
-        return cls(train.sites, components, shared_axes(components.project(some))[0])
+        rows = match_sites(train.sites, available)[0]
+        rows = rows[train.alleles[rows].minor_counts() >= LEAST_FREQUENCY * train.alleles.columns]
+        sites = train.sites.iloc[rows].reset_index(drop=True)
+        axes = AncestryAxes.fit(genotypes_of(train, rows), sites, np.random.default_rng(0))
+        return cls(sites, axes)
 
     def view(self, cohort: Cohort) -> tuple[Genotypes, Floats]:
         """Genotypes and ancestry covariates."""
-        rows = match_sites(self.sites, cohort.sites)[1]
-        ancestry = self.components.project(cohort.alleles[rows]) @ self.axes
-        return genotypes_of(cohort, rows), ancestry[::2] + ancestry[1::2]
+        genotypes = genotypes_of(cohort, match_sites(self.sites, cohort.sites)[1])
+        return genotypes, self.axes.project(genotypes)
 
 
 @dataclass(frozen=True)
@@ -84,10 +80,13 @@ def problems_of(
     return problems
 
 
-def draw_phenotypes(artificial: Cohort, train: Cohort, traits: Traits, seed: int) -> pd.DataFrame:
+def draw_phenotypes(
+    artificial: Cohort, train: Cohort, traits: Traits, seed: int, learned: str | None = None
+) -> pd.DataFrame:
     """From an `l0` score fitted to the training people at the artificial genomes' sites.
 
-    Ancestry keeps its effect. The other covariates become part of the noise.
+    Ancestry keeps its effect. The other covariates become part of the noise. A trait that the
+    generator has `learned` is taken from it.
     """
     rng, drawn = np.random.default_rng(seed), artificial.people[["sample"]].copy()
     if not len(artificial.sites) or not len((frame := Frame.of(train, artificial.sites)).sites):
@@ -108,6 +107,8 @@ def draw_phenotypes(artificial: Cohort, train: Cohort, traits: Traits, seed: int
                 problem.trait[used].var() - known[used].var(), (problem.trait - known)[used].var()
             )
             drawn[name] = rng.normal(expected, np.sqrt(noise))
+    if learned and LEARNED_TRAIT in artificial.people:
+        drawn[traits.table.column(learned)] = artificial.people[LEARNED_TRAIT].astype(int)
     return drawn
 
 

@@ -9,7 +9,7 @@ from hapsmith.generators.base import TrainingData
 from hapsmith.generators.forest.ancestry import learn_ancestry
 from hapsmith.generators.forest.calibrate import calibrate
 from hapsmith.generators.forest.grow import WINDOW_SITES, grow_trees
-from hapsmith.generators.forest.options import MIN_COUNT, ForestOptions
+from hapsmith.generators.forest.options import ForestOptions
 from hapsmith.generators.site_list import draw_site_list
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,8 @@ Arrays = dict[str, Array]
 def draw_outline(data: TrainingData, options: ForestOptions, rng: np.random.Generator) -> Arrays:
     """What all chunks share: the sites to generate, and the ancestry classes."""
     min_count = options.min_count_for(data.alleles.columns)
-    sites = draw_site_list(data.alleles, max(min_count // 2, min(min_count, MIN_COUNT)), rng)
+    floor = 0 if data.fixed_sites else options.site_floor_for(data.alleles.columns)
+    sites = draw_site_list(data.alleles, floor, rng)
     if not len(sites):
         log.warning("no site is common enough for min_count %d", min_count)
         return {"sites": sites}

@@ -19,6 +19,10 @@ class ForestOptions:
         default = int(np.clip(haplotypes // HAPLOTYPES_PER_MIN_COUNT, 1, MIN_COUNT))
         return default if self.min_count is None else self.min_count
 
+    def site_floor_for(self, haplotypes: int) -> int:
+        min_count = self.min_count_for(haplotypes)
+        return max(min_count // 2, min(min_count, MIN_COUNT))
+
     def trees_for(self, haplotypes: int) -> int:
         """Large cohorts and strict forests need few, since their trees mostly agree."""
         wanted = round(MOST_TREES * np.sqrt(HAPLOTYPES_FOR_MOST / haplotypes)) * (

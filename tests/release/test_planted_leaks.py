@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
 from hapsmith.arrays import haplotypes_of
 from hapsmith.bits import BitMatrix
@@ -12,12 +13,17 @@ from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.generators.cohorts import draw_genomes, training_data
 from hapsmith.generators.controls import Independent, Mosaic, MosaicOptions, NoOptions
 from hapsmith.generators.forest.model import Forest, ForestOptions
-from hapsmith.privacy.audit import Roles, audit_privacy
-from hapsmith.privacy.decision import Evidence, decide
 from hapsmith.privacy.membership import ATTACKS, attack_membership
-from hapsmith.privacy.publishable import publishable
+from hapsmith.privacy.roles import Roles
 from hapsmith.privacy.scene import Scene
+from hapsmith.privacy.shadows import SHADOW_ATTACK
+from hapsmith.privacy.targets import Targets
 from hapsmith.privacy.usefulness import taught_by_donors
+from hapsmith.release.audit import audit_privacy
+from hapsmith.release.candidate import candidate
+from hapsmith.release.decision import Attempt, Contest, decide
+from hapsmith.release.evidence import Evidence
+from hapsmith.release.site_filter import SiteFilter
 from making import cohort_of, structured_alleles
 
 pytestmark = pytest.mark.xdist_group("leaks")
@@ -48,12 +54,22 @@ class World:
         taught = taught_by_donors(self.forest, roles.panel.alleles)
         tables = audit_privacy(genomes, roles, taught, seed=0)
         exposure = tables["exposure"].iloc[0].to_dict()
-        return Evidence(exposure, tables.get("attacks", pd.DataFrame()), tables.get("copies"))
+        return Evidence(exposure, *(tables.get(n, pd.DataFrame()) for n in ("attacks", "copies")))
 
-    def decide(self, *ladders, **evidence):
-        return decide(
-            self.controls | evidence, ladders or [[name] for name in evidence], "open", "copy"
-        ).set_index("model")
+    def decide(self, *ladders, leaky_shadows=(), attempt=1, allowance=1, **evidence):
+        """No generator made these genomes, so another attack's rows stand for their shadows."""
+        self.shadowed = []
+
+        def run_shadows(model):
+            self.shadowed.append(model)
+            like = self.controls["copy"] if model in leaky_shadows else self.safe
+            return {
+                "attacks": like.attacks.query("attack == 'combined'").assign(attack=SHADOW_ATTACK)
+            }
+
+        contest = Contest(ladders or [[name] for name in evidence], "open", "copy")
+        table = decide(self.controls | evidence, contest, run_shadows, Attempt(attempt), allowance)
+        return table.set_index("model")
 
     def with_donors(self, people):
         alleles, columns = self.strangers.alleles.unpack(), haplotypes_of(people)
@@ -103,8 +119,10 @@ def test_a_planted_leak_is_refused(world, leak):
         roles.members.people.loc[:39, "population"] = roles.others.people.loc[:19, "population"] = (
             "SMALL"
         )
-    found = world.evidence(publishable(genomes, world.train, np.random.default_rng(0)), roles)
+    listed = SiteFilter.of([world.train], 0).draw(world.train.alleles, np.random.default_rng(0))
+    found = world.evidence(candidate(genomes, world.train, listed), roles)
     assert world.decide(leaky=found).loc["leaky", "verdict"] == "fail"
+    assert world.shadowed == []
     if leak == "one small group":
         by_attacks_alone = world.decide(leaky=replace(found, copies=world.safe.copies))
         assert "donors of SMALL" in by_attacks_alone.loc["leaky", "reason"]
@@ -112,7 +130,7 @@ def test_a_planted_leak_is_refused(world, leak):
 
 def test_a_sharp_site_floor_leaks_by_itself(world):
     listed = world.strangers.take_sites(world.train.alleles.row_sums() >= 1)
-    overall = world.evidence(listed).overall.set_index("attack")
+    overall = pd.DataFrame(world.evidence(listed).overall).set_index("attack")
     assert overall.loc["site list", "auc_low"] > 0.55
 
 
@@ -129,23 +147,39 @@ def test_safe_but_useless_genomes_are_not_released(world):
     assert row["verdict"] == "fail" and row["usefulness"] < 0.1
 
 
-def test_a_ladder_stops_at_its_first_failure_and_the_most_useful_pass_wins(world):
+def test_a_ladder_stops_at_its_first_failure_and_shadows_go_to_the_most_useful(world):
     def worth(value):
         return replace(world.safe, exposure=world.safe.exposure | {"usefulness": value})
 
     leaky = replace(world.controls["copy"], withheld="")
-    table = world.decide(
-        ["a", "b", "c", "d"], ["e"], a=worth(0.6), b=worth(0.8), c=leaky, d=worth(1), e=worth(0.7)
-    )
-    assert table.loc[list("abcde"), "verdict"].tolist() == [
-        "pass",
-        "pass",
+    models = {"a": worth(0.6), "b": worth(0.8), "c": leaky, "d": worth(1), "e": worth(0.7)}
+    table = world.decide(["a", "b", "c", "d"], ["e"], leaky_shadows=["b"], f=worth(1), **models)
+    assert table.loc[list("abcdef"), "verdict"].tolist() == [
+        "not tested",
+        "fail",
         "fail",
         "not tested",
         "pass",
+        "never released",
     ]
-    assert table.index[table["released"]].tolist() == ["b"]
-    assert table.loc["a", "auc_bound"] > world.decide(a=world.safe).loc["a", "auc_bound"]
+    assert world.shadowed == table.index[table["shadows"]].tolist() == ["b", "e"]
+    assert table.index[table["released"]].tolist() == ["e"]
+    assert table.loc["e", "auc_bound"] > world.decide(e=world.safe).loc["e", "auc_bound"]
+
+
+def test_the_bound_allows_for_attempts_and_hidden_relatives(world):
+    first, fifth, related = (
+        world.decide(model=world.safe, **how).loc["model", "auc_bound"]
+        for how in ({}, {"attempt": 5}, {"allowance": 1.5})
+    )
+    assert fifth > first + 0.01
+    assert norm.ppf(related) == pytest.approx(1.5 * norm.ppf(first))
+
+
+def test_an_attack_that_cannot_fire_is_not_counted(world):
+    common = world.strangers.take_sites(world.roles.panel.alleles.is_common())
+    attacks = {row["attack"] for row in world.evidence(common).overall}
+    assert ATTACKS.keys() - attacks == {"rare alleles"}
 
 
 def test_weak_evidence_is_inconclusive(world):
@@ -179,7 +213,7 @@ def test_external_models_must_declare_training_people_outside_the_test_set(world
     assert "not in the cohort" in roles.as_declared([*train, "someone else"]).doubt
     declared = roles.as_declared(train + panel[:50])
     assert (declared.doubt, len(declared.members.people), len(declared.panel.people)) == (
-        "",
+        "shadow models of another tool cannot be trained here",
         1250,
         350,
     )
@@ -194,9 +228,9 @@ def test_genomes_made_without_the_targets_give_chance_and_honest_intervals():
         for cohort in (panel, targets):
             cohort.people["released_label"] = ""
         scene = Scene(release.take_sites(slice(80)), panel, targets, seed)
-        rows.append(
-            attack_membership(scene, np.arange(240) < 150)["attacks"].query("level == 'everyone'")
-        )
+        rng = np.random.default_rng(seed)
+        asked = Targets.of(targets, np.arange(240) < 150, panel.alleles, 30, rng)
+        rows.append(attack_membership(scene, asked)["attacks"].query("level == 'everyone'"))
     table = pd.concat(rows).assign(covered=lambda t: (t["auc_low"] <= 0.5) & (t["auc_high"] >= 0.5))
     by_attack = table.groupby("attack")[["auc", "covered"]].mean()
     assert (by_attack["auc"] - 0.5).abs().max() < 0.02

@@ -1,0 +1,35 @@
+"""Who is in a cohort, in a form that holds no ID."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from hapsmith.storage import write_atomically
+
+LEAST_OVERLAP = 0.5
+
+
+@dataclass(frozen=True)
+class Roster:
+    hashes: frozenset[str]
+
+    @classmethod
+    def of(cls, names: Iterable[str]) -> Self:
+        return cls(frozenset(hashlib.sha256(name.encode()).hexdigest()[:16] for name in names))
+
+    def shared_with(self, other: "Roster") -> int:
+        return len(self.hashes & other.hashes)
+
+    def is_same_cohort(self, other: "Roster") -> bool:
+        """A cohort may grow, lose people or be narrowed to a population."""
+        return self.shared_with(other) >= LEAST_OVERLAP * min(len(self.hashes), len(other.hashes))
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, json.dumps(sorted(self.hashes)))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(frozenset(json.loads(path.read_bytes())))

@@ -1,0 +1,1 @@
+"""Every threshold and rule of a release: the filter, the decision, the ledger, the folder."""

@@ -1,0 +1,111 @@
+"""The files of a release: the genomes, and a report that tells nothing of a donor."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hapsmith import __version__
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.kinship import SECOND_DEGREE
+from hapsmith.cohort.sheets import write_sheet
+from hapsmith.cohort.vcf import write_vcf
+from hapsmith.pages import render
+from hapsmith.privacy.membership import ATTACKS
+from hapsmith.privacy.targets import CASES, POOLED
+from hapsmith.release import limits, rules
+from hapsmith.release.evidence import Evidence, Row
+from hapsmith.release.folder import RELEASE, publish
+from hapsmith.release.ledger import RELEASED, Ledger, combined_auc
+from hapsmith.storage import remove, sha256
+from hapsmith.tables import write_table
+
+NOTE = "Artificial genomes. Nobody in this file is a real person."
+GENOMES, PHENOTYPES, CHECKSUMS = "genomes.vcf.gz", "phenotypes.tsv", "SHA256SUMS"
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """What the report is written from."""
+
+    decisions: pd.DataFrame
+    evidence: Evidence
+    """Of the released model."""
+    descriptions: Mapping[str, str]
+    """Models appear by these, as the names that users give them may say too much."""
+    metrics: pd.DataFrame
+    kinship_threshold: float
+    """NaN if relatives could not be searched for."""
+
+    @property
+    def released(self) -> Row:
+        return self.decisions[self.decisions["released"]].to_dict("records")[0]
+
+
+def write_release(
+    results: Path, genomes: Cohort, phenotypes: pd.DataFrame | None, dossier: Dossier
+) -> list[Path]:
+    """Enter the release in the ledger, publish it in one step, and return its files."""
+    draft, bound = results / ".release.draft", dossier.released["auc_bound"]
+    remove(draft)
+    draft.mkdir()
+    write_vcf(genomes, draft / GENOMES, [NOTE])
+    write_sheet(genomes.people, draft / "samples.tsv")
+    if phenotypes is not None and dossier.released["phenotypes"] == rules.PASS:
+        write_table(phenotypes, draft / PHENOTYPES)
+        bound = max(bound, dossier.released["phenotypes_auc_bound"])
+    ledger = Ledger(results)
+    ledger.enter(RELEASED, data_files(draft), bound)
+    report = _report(dossier, genomes, ledger.entries(RELEASED)["auc_bound"].tolist())
+    (draft / "report.html").write_text(report, encoding="utf-8")
+    names = sorted(path.name for path in draft.iterdir())
+    (draft / CHECKSUMS).write_text("".join(f"{sha256(draft / name)}  {name}\n" for name in names))
+    publish(results, draft)
+    remove(draft)
+    return [results / RELEASE / name for name in (*names, CHECKSUMS)]
+
+
+def data_files(folder: Path) -> list[Path]:
+    return [folder / name for name in (GENOMES, PHENOTYPES) if (folder / name).exists()]
+
+
+def _report(dossier: Dossier, genomes: Cohort, bounds: list[float]) -> str:
+    found, with_traits = dossier.evidence, dossier.evidence.of_phenotypes()
+    return render(
+        Path(__file__).parent / "templates/report.html",
+        version=__version__,
+        limits=limits,
+        released=dossier.released,
+        tried=dossier.decisions.to_dict("records"),
+        descriptions=dossier.descriptions,
+        attacks=found.overall,
+        uncleared=uncleared_groups(found),
+        trait_attacks=with_traits.overall,
+        uncleared_with_traits=uncleared_groups(with_traits),
+        silent=[name for name in ATTACKS if name not in {row["attack"] for row in found.overall}],
+        copies=found.copies.to_dict("records"),
+        relatives_searched=not math.isnan(dossier.kinship_threshold),
+        second_degree_searched=dossier.kinship_threshold <= SECOND_DEGREE,
+        releases=len(bounds),
+        together=combined_auc(bounds),
+        with_another=combined_auc([*bounds, dossier.released["auc_bound"]]),
+        panel=found.exposure["panel"],
+        chromosomes=genomes.sites["chrom"].nunique(),
+        fidelity=dossier.metrics.set_index("metric").to_dict("index"),
+    )
+
+
+def uncleared_groups(found: Evidence) -> dict[str, Any]:
+    """`bounds` over the limit by group, and the number of groups that are `too_small` to name."""
+    bounds: dict[str, float] = {}
+    small = set()
+    for row in found.by_group:
+        name = f"cases of {row['trait']}" if row["level"] == CASES else row["group"]
+        if math.isnan(row["group_bound"]):
+            small.add(name)
+        elif row["group_bound"] > limits.MAX_AUC:
+            bounds[name] = max(bounds.get(name, 0), row["group_bound"])
+    return {"bounds": bounds, "too_small": len(small - bounds.keys() - {POOLED})}

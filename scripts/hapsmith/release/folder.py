@@ -1,0 +1,42 @@
+"""release/ appears whole or not at all, and what it held before is kept in superseded/."""
+
+import filecmp
+import logging
+from datetime import UTC, datetime
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+
+RELEASE, SUPERSEDED = "release", "superseded"
+NOTICE = (
+    "Nothing here belongs to the present inputs, and it may derive from people who have since\n"
+    "withdrawn. Each release-* folder is kept as it was, with any files that were put in it.\n"
+)
+
+
+def supersede(results: Path) -> Path | None:
+    """Move release/ away, with whatever the user has put in it."""
+    if not (results / RELEASE).exists():
+        return None
+    place = (results / RELEASE).rename(new_superseded(results, RELEASE))
+    log.info("the earlier release is now %s", place)
+    return place
+
+
+def publish(results: Path, draft: Path) -> None:
+    """Make `draft` the release. The same release made earlier serves, with the user's files."""
+    names = [path.name for path in draft.iterdir()]
+    earlier = [results / RELEASE, *sorted((results / SUPERSEDED).glob(f"{RELEASE}-*"))[::-1]]
+    same = (
+        old for old in earlier if filecmp.cmpfiles(draft, old, names, shallow=False)[0] == names
+    )
+    chosen = next(same, draft)
+    if chosen != results / RELEASE:
+        supersede(results)
+        chosen.rename(results / RELEASE)
+
+
+def new_superseded(results: Path, kind: str) -> Path:
+    (results / SUPERSEDED).mkdir(exist_ok=True)
+    (results / SUPERSEDED / "README.txt").write_text(NOTICE, encoding="utf-8")
+    return results / SUPERSEDED / f"{kind}-{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"

@@ -1,0 +1,67 @@
+"""Every attempt and release that a cohort has had, under any name in the results folder."""
+
+import hashlib
+import math
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pandas as pd
+from scipy.stats import norm
+
+from hapsmith.cohort.roster import Roster
+from hapsmith.release.limits import MAX_AUC
+from hapsmith.storage import sha256, write_atomically
+from hapsmith.tables import read_table
+
+LEDGER, ROSTER = "ledger.tsv", "roster.json"
+GENOMES_TRIED, PHENOTYPES_TRIED, RELEASED = "genomes tried", "phenotypes tried", "released"
+COLUMNS = ["time", "event", "number", "digest", "auc_bound"]
+
+
+class Ledger:
+    """An entry goes by a digest of its content, so a rerun is not another."""
+
+    def __init__(self, results: Path) -> None:
+        self._results = results
+
+    def enter(self, event: str, files: Iterable[Path], auc_bound: float = math.nan) -> int:
+        """Its number among the events of its kind."""
+        digest = hashlib.sha256("".join(sorted(map(sha256, files))).encode()).hexdigest()
+        entries = self.entries(event)
+        known = entries.loc[entries["digest"] == digest, "number"]
+        number = int(known.iloc[0]) if len(known) else len(entries) + 1
+        own = _read(self._results)
+        if not ((own["event"] == event) & (own["digest"] == digest)).any():
+            time = datetime.now(UTC).isoformat(timespec="seconds")
+            entry = pd.DataFrame([[time, event, number, digest, auc_bound]], columns=COLUMNS)
+            own = pd.concat([own, entry])
+            write_atomically(self._results / LEDGER, own.to_csv(sep="\t", index=False))
+        return number
+
+    def entries(self, event: str) -> pd.DataFrame:
+        folders = [self._results, *filter(self._has_same_cohort, self._results.parent.iterdir())]
+        entries = pd.concat(map(_read, folders))
+        return entries[entries["event"] == event].drop_duplicates("digest")
+
+    def _has_same_cohort(self, other: Path) -> bool:
+        paths = [folder / ROSTER for folder in (self._results, other)]
+        return all(map(Path.exists, paths)) and Roster.is_same_cohort(*map(Roster.load, paths))
+
+
+def combined_auc(bounds: Iterable[float]) -> float:
+    """Of releases with independent noise: their separations add in squares.
+
+    One whose bound is not known counts as being at the limit.
+
+    >>> round(combined_auc([0.6, 0.6]), 3)
+    0.64
+    """
+    separations = (norm.ppf(MAX_AUC if math.isnan(bound) else bound) for bound in bounds)
+    return float(norm.cdf(math.hypot(*separations)))
+
+
+def _read(results: Path) -> pd.DataFrame:
+    if not (results / LEDGER).exists():
+        return pd.DataFrame(columns=COLUMNS)
+    return read_table(results / LEDGER, ["digest"])

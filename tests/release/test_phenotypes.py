@@ -1,0 +1,81 @@
+"""Strangers' genomes leak nothing, so whatever the attacks find comes from the traits."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hapsmith.cohort.cohort import artificial_cohort
+from hapsmith.cohort.phenotypes import Phenotypes
+from hapsmith.generators.cohorts import training_data
+from hapsmith.generators.forest.model import Forest, ForestOptions
+from hapsmith.privacy.roles import Roles
+from hapsmith.privacy.usefulness import taught_by_donors
+from hapsmith.release import rules
+from hapsmith.release.audit import audit_privacy
+from hapsmith.release.evidence import Evidence
+from hapsmith.uses.traits import Traits, draw_phenotypes
+from making import cohort_of, structured_alleles
+
+pytestmark = pytest.mark.xdist_group("phenotypes")
+
+EVERYONE = cohort_of(structured_alleles(4000, 1000, groups=1))
+TRAIN, VALIDATION, TEST, STRANGERS = (
+    EVERYONE.take_people(part) for part in np.split(np.arange(4000), [1000, 1500, 3000])
+)
+ARTIFICIAL = artificial_cohort(STRANGERS.sites, STRANGERS.alleles)
+
+
+class World:
+    def __init__(self, path):
+        rng = np.random.default_rng(0)
+        values = {"mass": rng.normal(70, 1, 4000), "ill": 1 * (rng.random(4000) < 0.05)}
+        EVERYONE.people[["sample"]].assign(**values).to_csv(path, index=False)
+        self.traits = Traits(Phenotypes.read(path), ["mass", "ill"], [])
+        forest = Forest.fit(
+            training_data(TRAIN, VALIDATION), ForestOptions(min_count=0, trees=1), 0
+        )
+        self.taught = taught_by_donors(forest, VALIDATION.alleles)
+        self.honest = draw_phenotypes(ARTIFICIAL, TRAIN, self.traits, 1)
+        self.safe = self.evidence(ARTIFICIAL, self.honest)
+        self.copy = self.evidence(TRAIN, self.traits.of(TRAIN))
+
+    def evidence(self, genomes, phenotypes):
+        roles = Roles(TRAIN, VALIDATION, TEST)
+        tables = audit_privacy(genomes, roles, self.taught, 0, (phenotypes, self.traits))
+        return Evidence(**tables | {"exposure": tables["exposure"].iloc[0].to_dict()})
+
+    def overfitted(self, trait):
+        """A score that fits the donors' noise: their marginal effects at every site."""
+        donors, strangers = (c.genotypes() - 2 * TRAIN.frequencies() for c in (TRAIN, ARTIFICIAL))
+        return strangers @ (donors.T @ self.traits.of(TRAIN)[trait])
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    return World(tmp_path_factory.mktemp("traits") / "traits.csv")
+
+
+def verdict(found, copy):
+    control = rules.trait_control_caught(found, copy)
+    return rules.judge(found.of_phenotypes(), rules.Standard(0.025), control)
+
+
+def test_honest_traits_pass_only_if_the_control_is_caught(world):
+    assert verdict(world.safe, world.copy).verdict == "pass"
+    assert "do not catch the donors' own values" in verdict(world.safe, world.safe).reason
+
+
+def test_a_trait_that_leaks_fails_though_the_genomes_do_not(world):
+    found = world.evidence(ARTIFICIAL, world.honest.assign(mass=world.overfitted("mass")))
+    assert found.strongest["auc"] < 0.56 and verdict(found, world.copy).verdict == "fail"
+    areas = pd.DataFrame(found.of_phenotypes().overall).set_index("attack")["auc"]
+    assert areas["mass: GWAS"] > areas["all traits: GWAS"] > areas["ill: GWAS"]
+
+
+def test_controls_do_not_hide_a_leak_of_the_cases(world):
+    score = world.overfitted("ill")
+    found = world.evidence(
+        ARTIFICIAL, world.honest.assign(ill=1 * (score > np.quantile(score, 0.95)))
+    )
+    assert rules.auc_cleared(found.of_phenotypes(), rules.Standard(0.025)) is None
+    assert "the cases among the donors" in verdict(found, world.copy).reason
