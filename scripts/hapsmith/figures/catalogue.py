@@ -57,7 +57,7 @@ FIGURES = {
     ),
     "attacks": safety("Every attack", "privacy:attacks"),
     "attack_groups": safety(
-        "Attacks by group", "privacy:groups", table="attacks", rows="attack == 'combined'"
+        "Attacks by group", "privacy:groups", table="attacks", rows="attack == 'combined' and auc >= 0"
     ),
     "phenotype_attacks": safety(
         "Attacks that also see phenotypes", "privacy:attacks", needs="cohort.phenotypes"

@@ -60,7 +60,7 @@ def attacks(table: pd.DataFrame, colours: Colours) -> Figure:
 
 
 def groups(table: pd.DataFrame, colours: Colours) -> Figure:
-    rows = table["group"] + " (" + table["others"].astype(str) + ")"
+    rows = table["group"] + " (" + table["others"].astype(int).astype(str) + ")"
     grid = table.assign(row=rows).pivot_table("auc", "row", "model", sort=False)
     grid = grid[[model for model in colours if model in grid]]
     figure, (ax,) = panels(1, width=2.5 + 0.7 * grid.shape[1], height=1.3 + 0.2 * len(grid))

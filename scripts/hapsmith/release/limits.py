@@ -1,4 +1,4 @@
-"""Every threshold of a release. docs/privacy.md has the rule that uses each."""
+"""Every threshold of a release. docs/release.md has the rule that uses each."""
 
 MAX_AUC = 0.60
 MAX_GROUP_AUC = 0.75
