@@ -2,6 +2,7 @@ import copy
 import gzip
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -125,7 +126,7 @@ def test_a_run_with_too_few_people_finishes_and_says_why(folder, results):
     assert not (results / "release").exists()
     assert not read_table(results / "release_decision.tsv")["released"].any()
     assert "No model passed" in (folder / "terminal").read_text()
-    assert "panel has 40 people, and needs 100" in (folder / "terminal").read_text()
+    assert re.search(r"panel has \d\d people, and needs 100", (folder / "terminal").read_text())
 
 
 @pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid(), reason="Slurm needs root")

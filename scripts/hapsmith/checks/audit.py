@@ -32,4 +32,6 @@ def audit(comparison: Comparison) -> dict[str, pd.DataFrame]:
             "high": 0,
         }
         return {"metrics": pd.DataFrame([nothing | {"real": 1}])}
-    return as_tables({name: check(comparison) for name, check in CHECKS.items()})
+    tables = as_tables({name: check(comparison) for name, check in CHECKS.items()})
+    # Genomes without rare sites, say, have no correlation at those.
+    return tables | {"metrics": tables["metrics"].dropna(subset="value")}

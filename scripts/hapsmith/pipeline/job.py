@@ -1,6 +1,7 @@
 """What every adapter does: keep to its threads, log, derive seeds, and fail with one message."""
 
 import errno
+import hashlib
 import json
 import logging
 import sys
@@ -12,6 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import numba
+import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
@@ -85,7 +87,7 @@ class Job:
         if path := self.params["secret"]:
             secret = read_secret(Path(path))
             self.note_reading(Path(path))
-        donors = self.journal.digest(self.input["train"] / "alleles.npy")
+        donors = hashlib.sha256(np.load(self.input["train"] / "alleles.npy").data).hexdigest()
         options = json.dumps(self.params["options"], sort_keys=True)
         return derive_seed(self.seed(), secret, donors, self.model, options, *purpose)
 
