@@ -12,7 +12,7 @@ CARRIED = (
     "config",
     "envs",
     "resources/sources.yaml",
-    "scripts/*.py",
+    "scripts/run_step.py",
 )
 
 

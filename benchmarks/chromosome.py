@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.cohort.vcf import write_vcf
+from hapsmith.core.bits import BitMatrix
 
 SEGMENT_BP = 1_000_000
 

@@ -22,7 +22,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from hapsmith.arrays import Flags, Floats, evenly_spaced
 from hapsmith.checks.aats import check_aats
 from hapsmith.checks.comparison import Comparison
 from hapsmith.checks.ld import check_ld
@@ -31,6 +30,7 @@ from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.sheets import read_site_list
 from hapsmith.cohort.simulate import cohort_from_trees
+from hapsmith.core.arrays import Flags, Floats, evenly_spaced
 from hapsmith.figures import style
 from hapsmith.generators import KINDS, generator_class
 from hapsmith.generators.cohorts import draw_genomes, training_data

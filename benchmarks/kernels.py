@@ -15,9 +15,9 @@ import numba
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hapsmith.bits import r_squared
 from hapsmith.cohort.read import read_cohort
-from hapsmith.nearest import nearest
+from hapsmith.core.bits import r_squared
+from hapsmith.stats.nearest import nearest
 
 WINDOW = 1000
 

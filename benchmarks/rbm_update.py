@@ -13,7 +13,7 @@ import torch
 from rbms.bernoulli_bernoulli.classes import BBRBM
 from rbms.training.pcd import fit_batch_pcd
 
-from hapsmith.devices import Replayed
+from hapsmith.core.devices import Replayed
 from hapsmith.generators.rbm.model import RbmLearner, RbmOptions
 
 # Sites, hidden units, chains and Gibbs steps.

@@ -10,11 +10,11 @@ from pathlib import Path
 from generators import array_share, array_sites, fidelity
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.split import SETS
+from hapsmith.core.tables import read_table
 from hapsmith.generators.forest.model import Forest
 from hapsmith.privacy.roles import Roles
 from hapsmith.privacy.usefulness import taught_by_donors
 from hapsmith.release.audit import audit_privacy
-from hapsmith.tables import read_table
 
 if __name__ == "__main__":
     results = Path(sys.argv[1])

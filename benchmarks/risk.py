@@ -17,8 +17,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk.estimator import RiskScore
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.simulate import simulate_genotypes, simulate_trait
 
 SITES, MOST_PEOPLE, TEST_PEOPLE, THREADS = 10_000, 10_000, 5000, 1

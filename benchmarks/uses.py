@@ -16,16 +16,16 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from generators import array_sites
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.beagle import Beagle
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.cohort.read import in_populations, read_cohort
 from hapsmith.cohort.sheets import read_site_list
 from hapsmith.cohort.split import SETS, split_people
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.generators import generator_class
 from hapsmith.generators.cohorts import draw_genomes, training_data
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.simulate import simulate_trait
 from hapsmith.uses import imputation, selection, traits
 from hapsmith.uses.copying import squared_correlations
@@ -104,9 +104,9 @@ def beside_beagle(everyone: Cohort) -> pd.DataFrame:
         ("beagle", TimedBeagle(threads=2).impute),
     ):
         started = time.perf_counter()
-        chances = imputer(panel, test, typed, everyone.sites)
+        probabilities = imputer(panel, test, typed, everyone.sites)
         seconds = RUNS.pop() if RUNS else time.perf_counter() - started
-        scores = pd.Series(squared_correlations(test, chances)[scored]).groupby(bins).mean()
+        scores = pd.Series(squared_correlations(test, probabilities)[scored]).groupby(bins).mean()
         rows[name] = {**scores, "seconds": seconds}
     return pd.DataFrame(rows)
 

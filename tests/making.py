@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
+from hapsmith.core.bits import BitMatrix
 from hapsmith.generators.base import TrainingData
 from hapsmith.privacy.targets import Targets
 from hapsmith.release.limits import SMALLEST_GROUP
@@ -28,8 +28,8 @@ def cohort_of(alleles, spacing=1000, populations=""):
 def structured_alleles(people, sites, seed=0, groups=3):
     """Unlinked sites in well separated groups: person i is in group i % groups."""
     frequencies = np.random.default_rng(99).beta(0.7, 0.7, (sites, groups))
-    chances = frequencies[:, np.repeat(np.arange(people) % groups, 2)]
-    return (np.random.default_rng(seed).random(chances.shape) < chances).astype(np.int8)
+    probabilities = frequencies[:, np.repeat(np.arange(people) % groups, 2)]
+    return (np.random.default_rng(seed).random(probabilities.shape) < probabilities).astype(np.int8)
 
 
 def data_of(alleles, validation=None, populations=""):

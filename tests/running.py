@@ -6,7 +6,7 @@ import sys
 
 import yaml
 
-from hapsmith.pipeline.layout import ROOT
+from hapsmith.core.layout import ROOT
 
 CLONE = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
 SMOKE = yaml.safe_load((ROOT / "config/smoke.yaml").read_text())

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from hapsmith.demography import networks
-from hapsmith.generators.gan import Gan, GanOptions
+from hapsmith.generators.gan.model import Gan, GanOptions
 from hapsmith.generators.rbm.machine import Machine
 from hapsmith.generators.rbm.model import Rbm, RbmOptions
 from hapsmith.risk.estimator import RiskScore

@@ -25,7 +25,9 @@ def test_a_cohort():
 @pytest.mark.parametrize("kind", ["forest", "rbm", "gan"])
 def test_a_model(kind):
     model = load_model(STORED / kind)
-    assert model.sample(2000, 1).alleles.row_sums() / 4000 == pytest.approx(EXPECTED[kind], abs=0.04)
+    assert model.sample(2000, 1).alleles.row_sums() / 4000 == pytest.approx(
+        EXPECTED[kind], abs=0.04
+    )
     if kind == "forest":
         found = model.log_likelihood(Cohort.load(STORED / "cohort").alleles).sum()
         assert found == pytest.approx(EXPECTED["log_likelihood"], rel=1e-5)

@@ -18,12 +18,11 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.kinship import join_relatives
+from hapsmith.cohort.relatives import join_relatives
 from hapsmith.cohort.simulate import Simulation, cohort_from_trees, simulate_cohort
 from hapsmith.cohort.split import SETS, split_people
 from hapsmith.generators.cohorts import draw_genomes, training_data
 from hapsmith.generators.forest.model import Forest, ForestOptions
-from hapsmith.privacy import roc
 from hapsmith.privacy.roles import Roles, join_people
 from hapsmith.privacy.shadow_statistics import Replica
 from hapsmith.privacy.targets import EVERYONE, Targets
@@ -33,6 +32,7 @@ from hapsmith.release.recipe import Recipe
 from hapsmith.release.relatives import allowance_for
 from hapsmith.release.shadow_audit import ShadowAttacker, audit_with_shadows
 from hapsmith.release.site_filter import SiteFilter
+from hapsmith.stats import roc
 
 PEOPLE, POOL, OUTSIDERS, ATTACKERS_SHADOWS = 1500, 5000, 3000, 12
 FIXED_WEIGHTS = 1, 0.5, 0.25

@@ -5,12 +5,12 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import pdist
 
-from hapsmith.bits import BitMatrix
 from hapsmith.checks import ld
 from hapsmith.checks.aats import check_aats
 from hapsmith.checks.audit import audit
 from hapsmith.checks.comparison import Comparison
 from hapsmith.checks.pca import wasserstein
+from hapsmith.core.bits import BitMatrix
 from making import cohort_of, structured_alleles
 
 TRAIN, VALIDATION, TEST, FRESH = (structured_alleles(300, 200, seed) for seed in range(4))

@@ -6,7 +6,7 @@ import pytest
 
 from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.cohort.read import read_cohort
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from hapsmith.cohort import fetch
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.regions import parse_regions
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.errors import FetchError, InputError
+from hapsmith.core.errors import FetchError, InputError
 from making import cohort_of, structured_alleles
 from serving import serving
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hapsmith.cohort.hapt import write_hapt
-from hapsmith.cohort.plink import write_pgen
+from hapsmith.cohort.formats.hapt import write_hapt
+from hapsmith.cohort.formats.plink import write_pgen
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 from making import cohort_of, run_program, vcf_text
 
 
@@ -142,7 +142,7 @@ def test_an_imputation_servers_typed_sites_are_kept(tmp_path, suffix):
 
 
 def test_a_cohort_past_the_limit_is_refused(source, monkeypatch):
-    monkeypatch.setattr("hapsmith.cohort.records.MOST_CALLS", 5)
+    monkeypatch.setattr("hapsmith.cohort.formats.records.MOST_CALLS", 5)
     with pytest.raises(InputError, match="3 people and at least 2 SNPs"):
         read_cohort(source)
 

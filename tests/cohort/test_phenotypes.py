@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 
 SAMPLES = ["007", "NA", "c", "absent"]
 

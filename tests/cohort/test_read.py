@@ -14,7 +14,7 @@ from hapsmith.cohort.cohort import MISSING, Cohort
 from hapsmith.cohort.external import read_external
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 from making import cohort_of, run_program, structured_alleles, vcf_text
 
 GOOD = "7 100 A G PASS 0|1 1|1 0|0"

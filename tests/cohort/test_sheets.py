@@ -3,7 +3,7 @@ import pytest
 
 from hapsmith.cohort.genetic_map import genetic_positions
 from hapsmith.cohort.sheets import read_people_list, read_sheet, read_site_list, read_snp_list
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 
 
 @pytest.fixture

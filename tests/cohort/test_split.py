@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hapsmith.cohort.cohort import unlabelled_people
 from hapsmith.cohort.split import split_people
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 
 PEOPLE = unlabelled_people([f"p{i}" for i in range(300)])
 

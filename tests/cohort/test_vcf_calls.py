@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hapsmith.cohort import vcf_reader
 from hapsmith.cohort.cohort import MISSING
+from hapsmith.cohort.formats import vcf_reader
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 from making import cohort_of, structured_alleles, vcf_text
 
 CALLS = st.sampled_from([".", *(a + bar + b for a in "01." for bar in "|/" for b in "01.")])
@@ -79,7 +79,7 @@ def test_damage_in_the_middle_is_never_a_shorter_cohort(tmp_path, suffix):
 
 
 def test_a_file_far_past_the_limit_is_refused_at_its_start(tmp_path, monkeypatch):
-    monkeypatch.setattr("hapsmith.cohort.records.MOST_SITES", 5000)
+    monkeypatch.setattr("hapsmith.cohort.formats.records.MOST_SITES", 5000)
     monkeypatch.setattr(vcf_reader, "FORECAST_EVERY", 100)
     monkeypatch.setattr(vcf_reader, "BUFFER_BYTES", 1000)
     records = [f"7 {10_000 + at} A G PASS 0|1 1|1 0|0" for at in range(30_000)]

@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from hapsmith.cohort.simulate import cohort_from_trees
+from hapsmith.core.devices import reproducible
 from hapsmith.demography import histories, networks
 from hapsmith.demography.abc import abc, standardised
 from hapsmith.demography.evaluation import evaluate
@@ -15,7 +16,6 @@ from hapsmith.demography.inference import infer_for_each
 from hapsmith.demography.model import SizeModel, split_scenarios
 from hapsmith.demography.simulations import mutate, simulate_from_prior, simulate_genealogy
 from hapsmith.demography.summaries import Segment, Task, statistics
-from hapsmith.devices import reproducible
 
 pytestmark = pytest.mark.xdist_group("demography")
 

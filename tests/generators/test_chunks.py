@@ -4,8 +4,8 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from hapsmith.bits import r_squared
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
+from hapsmith.core.bits import r_squared
 from hapsmith.generators import chain, load_model
 from hapsmith.generators.choice import choose_generator
 from hapsmith.generators.cohorts import draw_genomes, training_data

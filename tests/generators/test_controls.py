@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hapsmith.generators.controls import Copy, Independent, Mosaic, MosaicOptions, NoOptions
+from hapsmith.generators.controls.model import Copy, Independent, Mosaic, MosaicOptions, NoOptions
 from making import data_of, structured_alleles
 
 ALLELES = structured_alleles(60, 400)

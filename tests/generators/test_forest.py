@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
-from hapsmith.errors import InputError
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError
 from hapsmith.generators.cohorts import draw_genomes, training_data
 from hapsmith.generators.forest import grow
 from hapsmith.generators.forest.model import Forest, ForestOptions
@@ -39,14 +39,14 @@ def simulated():
 
 
 def test_probabilities_sum_to_one_and_samples_follow_them(tiny):
-    chances = np.exp(tiny.log_likelihood(BitMatrix.pack(STATES)))
-    assert chances.sum() == pytest.approx(1, abs=1e-9)
+    probabilities = np.exp(tiny.log_likelihood(BitMatrix.pack(STATES)))
+    assert probabilities.sum() == pytest.approx(1, abs=1e-9)
     # One haplotype a person, as a person's two are not independent.
     drawn = tiny.sample(60_000, seed=0).alleles.unpack()[:, ::2]
     counts = np.bincount(2 ** np.arange(9)[::-1] @ drawn, minlength=512)
-    common = chances * 60_000 >= 5
+    common = probabilities * 60_000 >= 5
     observed, expected = (
-        np.append(x[common], x[~common].sum()) for x in (counts, chances * 60_000)
+        np.append(x[common], x[~common].sum()) for x in (counts, probabilities * 60_000)
     )
     assert stats.chisquare(observed, expected).pvalue > 0.001
 

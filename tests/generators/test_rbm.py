@@ -62,8 +62,8 @@ def test_units_across_tiles_are_independent_at_any_thread_count():
     bias = np.linspace(-7, 7, 600, dtype=np.float32)
     arguments = np.zeros((5000, 600), np.int8), np.zeros((600, 3), np.float32), bias, bias[:3], 1, 0
     ends = flips.run_chains(*arguments)
-    chances = special.expit(bias)
-    scores = (ends - chances) / np.sqrt(chances * (1 - chances))
+    probabilities = special.expit(bias)
+    scores = (ends - probabilities) / np.sqrt(probabilities * (1 - probabilities))
     assert stats.chi2.sf((scores.sum(axis=0) ** 2).sum() / 5000, 600) > 0.001
     assert abs(np.corrcoef(scores[:, 200:400].T) - np.eye(200)).max() < 0.075
     threads = numba.get_num_threads()

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from hapsmith.bits import BitMatrix
-from hapsmith.errors import DivergenceError, InputError
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import DivergenceError, InputError
 from hapsmith.generators import KINDS, training
-from hapsmith.generators.gan import Gan, GanOptions
+from hapsmith.generators.gan.model import Gan, GanOptions
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.rbm.model import Rbm, RbmLearner, RbmOptions
 from making import data_of, structured_alleles

@@ -4,10 +4,10 @@ import tomllib
 
 import pytest
 
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
+from hapsmith.core.layout import ROOT, read_yaml
 from hapsmith.generators import KINDS, generator_class
 from hapsmith.pipeline.config import refuse_repeated_keys, resolve_config
-from hapsmith.pipeline.layout import ROOT, read_yaml
 from hapsmith.pipeline.plan import Plan
 
 OWN = {"cohort": {"genotypes": "mine.vcf"}}

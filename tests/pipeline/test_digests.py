@@ -1,7 +1,7 @@
 import os
 
+from hapsmith.core.storage import sha256
 from hapsmith.pipeline import digests
-from hapsmith.storage import sha256
 
 
 def test_a_large_file_is_read_once_and_again_when_it_changes_under_its_old_date(

@@ -1,10 +1,9 @@
 import pytest
 
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.errors import InputError
-from hapsmith.pipeline.journal import Journal
-from hapsmith.pipeline.opening import open_run
-from hapsmith.tables import read_table, write_table
+from hapsmith.core.errors import InputError
+from hapsmith.core.tables import read_table, write_table
+from hapsmith.pipeline.steps.opening import open_run
 from making import cohort_of, structured_alleles
 
 
@@ -18,7 +17,7 @@ def test_results_of_the_first_version_are_kept_and_their_release_counted(tmp_pat
 
     def start(people):
         write_vcf(people, tmp_path / "in.vcf.gz")
-        open_run(Journal(results), [], settings | {"genotypes": tmp_path / "in.vcf.gz"}, None)
+        open_run(results, [], settings | {"genotypes": tmp_path / "in.vcf.gz"}, None, None)
 
     strangers = cohort_of(structured_alleles(20, 5))
     strangers.people["sample"] += "x"

@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hapsmith.bits import BitMatrix
-from hapsmith.cohort.kinship import (
+from hapsmith.cohort.relatives import join_relatives
+from hapsmith.core.bits import BitMatrix
+from hapsmith.privacy.matches import longest_matches
+from hapsmith.privacy.membership import combine
+from hapsmith.stats import roc
+from hapsmith.stats.kinship import (
     dosage_planes,
-    join_relatives,
     kinship_sites,
     kinships,
     related_pairs,
 )
-from hapsmith.privacy import roc
-from hapsmith.privacy.matches import longest_matches
-from hapsmith.privacy.membership import combine
 from making import cohort_of, structured_alleles, targets_of
 
 

@@ -12,8 +12,7 @@ def test_attempts_count_across_names_of_one_cohort_and_a_rerun_is_none(tmp_path)
         Roster.of(map(str, numbers)).save(tmp_path / "results" / name / ROSTER)
 
     def attempt(name, content, event=GENOMES_TRIED):
-        (tmp_path / "genomes").write_text(content)
-        return Ledger(tmp_path / "results" / name).enter(event, [tmp_path / "genomes"])
+        return Ledger(tmp_path / "results" / name).enter(event, [content])
 
     tried = [("first", "a"), ("first", "b"), ("second", "c"), ("second", "a"), ("strangers", "d")]
     assert [attempt(*each) for each in tried] == [1, 2, 3, 1, 1]

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from hapsmith.arrays import haplotypes_of
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
+from hapsmith.core.arrays import haplotypes_of
+from hapsmith.core.bits import BitMatrix
 from hapsmith.generators.cohorts import draw_genomes, training_data
-from hapsmith.generators.controls import Independent, Mosaic, MosaicOptions, NoOptions
+from hapsmith.generators.controls.model import Independent, Mosaic, MosaicOptions, NoOptions
 from hapsmith.generators.forest.model import Forest, ForestOptions
 from hapsmith.privacy.membership import ATTACKS, attack_membership
 from hapsmith.privacy.roles import Roles

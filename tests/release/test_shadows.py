@@ -8,7 +8,7 @@ from scipy.stats import norm
 from hapsmith.cohort.cohort import unlabelled_people
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.generators.site_list import draw_site_list, listing_probability
-from hapsmith.privacy import allele_attacks, roc
+from hapsmith.privacy import allele_attacks
 from hapsmith.privacy.roles import Roles
 from hapsmith.privacy.scene import Scene
 from hapsmith.privacy.shadow_statistics import Trace, listing_scores
@@ -17,6 +17,7 @@ from hapsmith.release.recipe import Recipe
 from hapsmith.release.relatives import allowance_for
 from hapsmith.release.shadow_audit import audit_with_shadows
 from hapsmith.release.site_filter import SiteFilter
+from hapsmith.stats import roc
 from making import cohort_of, structured_alleles, targets_of
 
 

@@ -38,7 +38,7 @@ FILTERS = {
 @pytest.mark.parametrize("kind", FILTERS)
 @pytest.mark.parametrize("model_floor", [0, 30])
 def test_a_frequency_filter_has_no_say_in_the_list(cohort, kind, model_floor):
-    """With the same luck, the list is the one that the unfiltered cohort would have given."""
+    """With the same random draws, the list is the one that no filter would have given."""
     passed = np.asarray(FILTERS[kind](cohort))
     people = 990 if kind == "before ten people left" else 1000
     sets = [cohort.take_people(part) for part in (slice(600), slice(600, people))]

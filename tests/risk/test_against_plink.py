@@ -5,16 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.align import COMPLEMENT
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.errors import InputError
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk.association import summary_statistics
 from hapsmith.risk.baselines import clump
 from hapsmith.risk.dataset import prepare_datasets
 from hapsmith.risk.estimator import RiskScore, as_problem
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.scoring_files import score_cohort, write_scoring_file
 from hapsmith.risk.simulate import demo_phenotypes
 from making import cohort_of, run_program, structured_alleles
@@ -66,14 +66,14 @@ def test_clumps(tmp_path):
     blocks = (rng.random((30, 2000)) < 0.4).repeat(8, axis=0)
     cohort = cohort_of(blocks ^ (rng.random(blocks.shape) < 0.05), spacing=70_000)
     problem = as_problem(Genotypes.pack(cohort.genotypes()), rng.normal(size=1000))
-    chances = rng.random(240)
-    pd.DataFrame({"SNP": cohort.sites["id"], "P": chances}).to_csv(
+    probabilities = rng.random(240)
+    pd.DataFrame({"SNP": cohort.sites["id"], "P": probabilities}).to_csv(
         tmp_path / "p", sep="\t", index=False
     )
     options = "--clump-p1", 1, "--clump-p2", 1, "--clump-r2", 0.1, "--clump-kb", 250
     plink(tmp_path, "--clump", tmp_path / "p", *options, program="plink1.9", cohort=cohort)
     theirs = pd.read_csv(tmp_path / "out.clumped", sep=r"\s+")["SNP"].tolist()
-    ours = cohort.sites["id"][list(clump(problem, -chances, cohort.sites["pos"].to_numpy()))]
+    ours = cohort.sites["id"][list(clump(problem, -probabilities, cohort.sites["pos"].to_numpy()))]
     assert ours.tolist() == theirs and 40 < len(theirs) < 90
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hapsmith.errors import InputError
-from hapsmith.risk.genotypes import Genotypes
+from hapsmith.core.errors import InputError
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk.problem import Problem
 from hapsmith.risk.supports import Gram
 

@@ -8,10 +8,10 @@ from sklearn.base import clone
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.model_selection import cross_val_score
 
-from hapsmith.errors import DivergenceError, InputError
+from hapsmith.core.errors import DivergenceError, InputError
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk import METHODS, NETWORK, baselines, garrote
 from hapsmith.risk.estimator import RiskScore, as_problem
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.problem import Solution
 from hapsmith.risk.simulate import simulate_genotypes, simulate_trait
 from hapsmith.risk.supports import Gram, Support, sweep
@@ -70,8 +70,10 @@ def test_each_method_finds_a_planted_signal_beside_a_confounder(method, binary):
     assert model.predict(counts, confounder).mean() == pytest.approx(trait.mean(), abs=1e-3)
     assert hasattr(model, "predict_proba") == binary
     if binary:
-        chances = model.predict_proba(counts, confounder)
-        assert chances.mean(axis=0) == pytest.approx([1 - trait.mean(), trait.mean()], abs=1e-3)
+        probabilities = model.predict_proba(counts, confounder)
+        assert probabilities.mean(axis=0) == pytest.approx(
+            [1 - trait.mean(), trait.mean()], abs=1e-3
+        )
 
 
 def test_weights_that_are_not_numbers_never_become_a_score(monkeypatch):

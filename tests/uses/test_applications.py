@@ -6,12 +6,12 @@ import msprime
 import numpy as np
 import pytest
 
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.beagle import Beagle
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.reference import prepare_reference
 from hapsmith.cohort.simulate import Simulation, cohort_from_trees, demography, simulate_demo
-from hapsmith.errors import ProgramError
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import ProgramError
 from hapsmith.uses import imputation, painting, selection
 from hapsmith.uses.applications import Applications
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hapsmith.arrays import genetic_gaps
-from hapsmith.bits import BitMatrix
+from hapsmith.core.arrays import genetic_gaps
+from hapsmith.core.bits import BitMatrix
 from hapsmith.uses.copying import ERROR, SWITCHES_PER_CM, impute, squared_correlations
 
 
@@ -38,6 +38,6 @@ def test_both_protocols_match_the_full_hidden_markov_model(sites, typed_share, s
 
 def test_r_squared_counts_an_undefined_site_as_zero():
     truth = np.array([[0, 1, 1, 0], [0, 0, 0, 0], [0, 1, 1, 0]])
-    chances = np.array([[0.1, 0.9, 0.4, 0.3], [0.1, 0.2, 0.3, 0.4], [0.2, 0.2, 0.2, 0.2]])
-    expected = [np.corrcoef(truth[0], chances[0])[0, 1] ** 2, 0, 0]
-    assert squared_correlations(BitMatrix.pack(truth), chances) == pytest.approx(expected)
+    probabilities = np.array([[0.1, 0.9, 0.4, 0.3], [0.1, 0.2, 0.3, 0.4], [0.2, 0.2, 0.2, 0.2]])
+    expected = [np.corrcoef(truth[0], probabilities[0])[0, 1] ** 2, 0, 0]
+    assert squared_correlations(BitMatrix.pack(truth), probabilities) == pytest.approx(expected)

@@ -9,13 +9,13 @@ from signal import SIGKILL
 import pytest
 import yaml
 
-from hapsmith.cohort.hapt import write_hapt
-from hapsmith.cohort.plink import write_pgen
+from hapsmith.cohort.formats.hapt import write_hapt
+from hapsmith.cohort.formats.plink import write_pgen
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.pipeline.layout import ROOT
-from hapsmith.storage import sha256
-from hapsmith.tables import read_table
+from hapsmith.core.layout import ROOT
+from hapsmith.core.storage import sha256
+from hapsmith.core.tables import read_table
 from making import cohort_of, structured_alleles
 from running import CLONE, run
 

@@ -9,7 +9,7 @@ import venv
 import pytest
 
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.pipeline.layout import ROOT
+from hapsmith.core.layout import ROOT
 from making import cohort_of, structured_alleles
 from running import planned_jobs, run
 

@@ -6,8 +6,8 @@ from browsing import opened
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.cohort.vcf import write_unphased_vcf, write_vcf
-from hapsmith.pipeline.layout import read_yaml
-from hapsmith.tables import read_table
+from hapsmith.core.layout import read_yaml
+from hapsmith.core.tables import read_table
 from making import cohort_of, structured_alleles, vcf_text
 from running import run
 from serving import serving

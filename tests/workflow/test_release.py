@@ -12,8 +12,8 @@ from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.storage import sha256
-from hapsmith.tables import read_table
+from hapsmith.core.storage import sha256
+from hapsmith.core.tables import read_table
 from making import cohort_of, run_program, structured_alleles
 from running import run
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.storage import sha256
+from hapsmith.core.storage import sha256
 from making import cohort_of, structured_alleles
 from running import planned_jobs, run
 

@@ -5,7 +5,7 @@ import pytest
 
 from browsing import opened
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.tables import read_table
+from hapsmith.core.tables import read_table
 from making import cohort_of, run_program, structured_alleles
 from running import run
 

@@ -11,10 +11,10 @@ from browsing import opened
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import NOT_CLEARED
+from hapsmith.core.layout import ROOT
+from hapsmith.core.storage import sha256
+from hapsmith.core.tables import read_table
 from hapsmith.figures.catalogue import FIGURES
-from hapsmith.pipeline.layout import ROOT
-from hapsmith.storage import sha256
-from hapsmith.tables import read_table
 from running import CLONE, SMOKE, planned_jobs, run
 
 pytestmark = pytest.mark.xdist_group("smoke")

@@ -1,8 +1,8 @@
 rule check_genomes:
     """Compare a model's genomes with real people."""
     input:
-        **SETS,
-        artificial=candidate_of,
+        sets=SETS,
+        artificial=measured_genomes,
         seed=SEED,
     output:
         tables=directory(f"{RESULTS}/tables/checks/{{model}}"),
@@ -11,24 +11,24 @@ rule check_genomes:
     benchmark:
         benchmark_of("check_genomes/{model}")
     wildcard_constraints:
-        model=any_of(list(plan.models)),
+        model=any_of(lineup.models),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
-        code=fingerprint("check_genomes", "checks"),
+        **step("checks:check_genomes"),
     script:
-        "../../scripts/check_genomes.py"
+        "../../scripts/run_step.py"
 
 
 rule inspect_rbm:
     """Map an RBM's hidden units, and try each start for its chains."""
     input:
-        **SETS,
+        sets=SETS,
         artificial=GENOMES["store"],
-        model=MODEL,
+        generator=MODEL,
         seed=SEED,
     output:
         tables=directory(f"{RESULTS}/tables/rbm/{{model}}"),
@@ -37,24 +37,24 @@ rule inspect_rbm:
     benchmark:
         benchmark_of("inspect_rbm/{model}")
     wildcard_constraints:
-        model=any_of(plan.inspected),
+        model=any_of(lineup.inspected),
     conda:
         ENVIRONMENT
-    threads: fitting_threads
+    threads: threads_of
     resources:
         mem_mb=memory(3000),
     params:
-        code=fingerprint("inspect_rbm", "checks"),
+        **step("rbm:inspect_rbm"),
     script:
-        "../../scripts/inspect_rbm.py"
+        "../../scripts/run_step.py"
 
 
 rule collect_metrics:
     """Join every model's metrics."""
     input:
-        tables=[*collect(rules.check_genomes.output.tables, model=plan.models), *USE_TABLES],
+        parts=[*collect(rules.check_genomes.output.tables, model=lineup.models), *USE_TABLES],
     output:
-        metrics=report(
+        joined=report(
             f"{RESULTS}/metrics.tsv",
             caption="../report/metrics.rst",
             category="Summary",
@@ -70,6 +70,7 @@ rule collect_metrics:
     resources:
         mem_mb=memory(1000),
     params:
-        code=fingerprint("collect_table"),
+        **step("records:collect_table"),
+        table="metrics",
     script:
-        "../../scripts/collect_table.py"
+        "../../scripts/run_step.py"

@@ -1,7 +1,7 @@
 rule open_run:
     """Refuse a different cohort, and clear away what no longer belongs to the inputs."""
     output:
-        update(OPENED),
+        marker=update(OPENED),
     log:
         log_of("open_run"),
     benchmark:
@@ -13,20 +13,19 @@ rule open_run:
         mem_mb=memory(1000),
     params:
         # The journal says when this runs. Snakemake does not track params that take `input`.
-        run=lambda wildcards, input: {
-            "stale": sorted(freshness.stale),
-            "cohort": plan.config["cohort"],
-            "identity": sources.identity,
-        },
-        secret=lambda wildcards, input: plan.secret,
+        step="hapsmith.pipeline.steps.opening:open_run",
+        stale=lambda wildcards, input: sorted(freshness.stale),
+        cohort=lambda wildcards, input: plan.config["cohort"],
+        identity=lambda wildcards, input: sources.identity,
+        secret_file=lambda wildcards, input: plan.secret,
     script:
-        "../../scripts/open_run.py"
+        "../../scripts/run_step.py"
 
 
 rule keep_seed:
     """Draw the run's seed once, or take the config's."""
     output:
-        seed=SEED,
+        kept=SEED,
     log:
         log_of("keep_seed"),
     benchmark:
@@ -37,9 +36,10 @@ rule keep_seed:
     resources:
         mem_mb=memory(500),
     params:
-        seed=plan.config["seed"],
+        **step("records:keep_seed"),
+        configured=plan.config["seed"],
     script:
-        "../../scripts/keep_seed.py"
+        "../../scripts/run_step.py"
 
 
 rule simulate_cohort:
@@ -64,10 +64,10 @@ rule simulate_cohort:
     resources:
         mem_mb=memory(2000),
     params:
+        **step("simulation:simulate_cohort"),
         simulation=plan.config["simulation"],
-        code=fingerprint("simulate_cohort", "cohort"),
     script:
-        "../../scripts/simulate_cohort.py"
+        "../../scripts/run_step.py"
 
 
 for role, sheet in sources.sheets_to_fetch.items():
@@ -89,9 +89,10 @@ for role, sheet in sources.sheets_to_fetch.items():
         resources:
             mem_mb=memory(500),
         params:
+            step="hapsmith.pipeline.steps.fetch:fetch_sheet",
             url=sheet.url,
         script:
-            "../../scripts/fetch_sheet.py"
+            "../../scripts/run_step.py"
 
 
 for role, source in sources.to_fetch.items():
@@ -115,18 +116,18 @@ for role, source in sources.to_fetch.items():
         resources:
             mem_mb=memory(1000),
         params:
+            step="hapsmith.pipeline.steps.fetch:fetch_genotypes",
             url=lambda wildcards, url=source.genotypes.url: url,
             region=source.options["region"],
             populations=source.options["populations"],
         script:
-            "../../scripts/fetch_genotypes.py"
+            "../../scripts/run_step.py"
 
 
 rule read_cohort:
     """Read the cohort's files, and count what is dropped."""
     input:
-        **given(sources.cohort.files),
-        companions=given(sources.cohort.companions),
+        given([*sources.cohort.files.values(), *sources.cohort.companions]),
     output:
         store=directory(f"{RESULTS}/cohort/store"),
         summary=f"{RESULTS}/cohort/summary.tsv",
@@ -141,10 +142,10 @@ rule read_cohort:
     resources:
         mem_mb=memory(3000),
     params:
-        options=sources.cohort.options,
-        code=fingerprint("read_cohort", "cohort"),
+        **step("cohort:read_cohort"),
+        source=sources.cohort.settings,
     script:
-        "../../scripts/read_cohort.py"
+        "../../scripts/run_step.py"
 
 
 if sources.reference:
@@ -152,8 +153,7 @@ if sources.reference:
     rule read_reference:
         """Read the public reference, at the cohort's sites and without its people."""
         input:
-            **given(sources.reference.files),
-            companions=given(sources.reference.companions),
+            given([*sources.reference.files.values(), *sources.reference.companions]),
             cohort=rules.read_cohort.output.store,
         output:
             store=directory(REFERENCE),
@@ -167,17 +167,17 @@ if sources.reference:
         resources:
             mem_mb=memory(3000),
         params:
-            options=sources.reference.options,
+            **step("cohort:read_reference"),
+            source=sources.reference.settings,
             outgroups=plan.config["uses"]["outgroups"],
-            code=fingerprint("read_reference", "cohort"),
         script:
-            "../../scripts/read_reference.py"
+            "../../scripts/run_step.py"
 
 
 rule phase_cohort:
     """Phase everyone together, with Beagle."""
     input:
-        store=rules.read_cohort.output.store,
+        cohort=rules.read_cohort.output.store,
         seed=SEED,
     output:
         store=directory(f"{RESULTS}/cohort/phased"),
@@ -191,17 +191,17 @@ rule phase_cohort:
     resources:
         mem_mb=memory(4000),
     params:
+        **step("cohort:phase_cohort"),
         beagle=plan.config["beagle"],
-        code=fingerprint("phase_cohort", "cohort"),
     script:
-        "../../scripts/phase_cohort.py"
+        "../../scripts/run_step.py"
 
 
 rule split_cohort:
     """Split people and families into sets."""
     input:
         **given(files_in(plan.config["cohort"], ("test_samples",))),
-        store=rules.read_cohort.output.store,
+        cohort=rules.read_cohort.output.store,
         seed=SEED,
     output:
         split=f"{RESULTS}/cohort/split.tsv",
@@ -217,22 +217,24 @@ rule split_cohort:
     resources:
         mem_mb=memory(1000),
     params:
+        **step("cohort:split_cohort"),
         shares=plan.config["split"],
-        code=fingerprint("split_cohort", "cohort"),
     script:
-        "../../scripts/split_cohort.py"
+        "../../scripts/run_step.py"
 
 
 rule separate_sets:
     """Store each set's haplotypes apart."""
     input:
-        store=(
+        cohort=(
             rules.phase_cohort if plan.config["cohort"]["phase"] else rules.read_cohort
         ).output.store,
         split=rules.split_cohort.output.split,
         families=rules.split_cohort.output.families,
     output:
-        **{name: directory(path) for name, path in SETS.items()},
+        train=directory(TRAIN),
+        validation=directory(VALIDATION),
+        test=directory(TEST),
     log:
         log_of("separate_sets"),
     benchmark:
@@ -243,6 +245,6 @@ rule separate_sets:
     resources:
         mem_mb=memory(3000),
     params:
-        code=fingerprint("separate_sets", "cohort"),
+        **step("cohort:separate_sets"),
     script:
-        "../../scripts/separate_sets.py"
+        "../../scripts/run_step.py"

@@ -9,7 +9,7 @@ rule simulate_histories:
         seed=SEED,
         checked=ancient(rules.check_inputs.output.checked),
     output:
-        shard=directory(SHARD),
+        folder=directory(SHARD),
     log:
         log_of("simulate_histories/{shard}"),
     benchmark:
@@ -22,16 +22,11 @@ rule simulate_histories:
     resources:
         mem_mb=memory(2000),
     params:
+        **step("scenarios:simulate_histories"),
         task=DEMOGRAPHY["task"],
         scenarios=DEMOGRAPHY["scenarios_per_shard"],
-        code=fingerprint(
-            "simulate_histories",
-            "demography/histories.py",
-            "demography/simulations.py",
-            "demography/summaries.py",
-        ),
     script:
-        "../../scripts/simulate_histories.py"
+        "../../scripts/run_step.py"
 
 
 rule train_demography_network:
@@ -51,17 +46,17 @@ rule train_demography_network:
     resources:
         mem_mb=memory(4000),
     params:
+        **step("demography:train_demography_network"),
         spidna=DEMOGRAPHY["spidna"],
-        code=fingerprint("train_demography_network", "demography/networks.py"),
     script:
-        "../../scripts/train_demography_network.py"
+        "../../scripts/run_step.py"
 
 
 rule fit_demography:
     """Fit and calibrate every method, and measure them on held-out simulations."""
     input:
         shards=SHARDS,
-        named=collect(SHARD, shard="named")[0],
+        named=collect(SHARD, shard="named"),
         network=rules.train_demography_network.output.network,
         seed=SEED,
     output:
@@ -79,18 +74,18 @@ rule fit_demography:
     resources:
         mem_mb=memory(4000),
     params:
+        **step("demography:fit_demography"),
         task=DEMOGRAPHY["task"],
-        code=fingerprint("fit_demography", "demography"),
     script:
-        "../../scripts/fit_demography.py"
+        "../../scripts/run_step.py"
 
 
 rule infer_history:
     """Infer a population's size through time, from real and from artificial genomes."""
     input:
         model=rules.fit_demography.output.model,
-        train=SETS["train"],
-        artificial=candidates_of(plan.listed),
+        train=TRAIN,
+        artificial=list(map(measured, lineup.listed)),
         seed=SEED,
     output:
         history=f"{RESULTS}/demography/history.tsv",
@@ -107,8 +102,8 @@ rule infer_history:
     resources:
         mem_mb=memory(3000),
     params:
-        population=DEMOGRAPHY["population"],
-        models=lambda wildcards: list(map(unquote, plan.listed)),
-        code=fingerprint("infer_history", "demography"),
+        **step("demography:infer_history"),
+        population=lambda wildcards: DEMOGRAPHY["population"],
+        names=lambda wildcards: [lineup.models[model]["name"] for model in lineup.listed],
     script:
-        "../../scripts/infer_history.py"
+        "../../scripts/run_step.py"

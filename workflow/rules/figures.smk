@@ -1,9 +1,9 @@
 FIGURE_TABLES = {
     "genomes": [
-        *collect(rules.attack_genomes.output.tables, model=plan.models),
-        *collect(rules.check_genomes.output.tables, model=plan.models),
-        *collect(FIT_TABLES, model=plan.trained),
-        *collect(rules.inspect_rbm.output.tables, model=plan.inspected),
+        *collect(rules.attack_genomes.output.tables, model=lineup.models),
+        *collect(rules.check_genomes.output.tables, model=lineup.models),
+        *collect(FIT_TABLES, model=lineup.trained),
+        *collect(rules.inspect_rbm.output.tables, model=lineup.inspected),
         SHADOW_TABLES,
         DECISION,
     ],
@@ -20,21 +20,21 @@ COHORT_TABLES = [rules.read_cohort.output.summary, rules.split_cohort.output.spl
 PAGE_TABLES = {
     "genomes": [
         *COHORT_TABLES,
-        *collect(rules.attack_genomes.output.tables, model=plan.models),
-        rules.collect_metrics.output.metrics,
+        *collect(rules.attack_genomes.output.tables, model=lineup.models),
+        rules.collect_metrics.output.joined,
         DECISION,
     ],
     "uses": COHORT_TABLES,
-    "risk": [*COHORT_TABLES, rules.collect_accuracy.output.accuracy],
+    "risk": [*COHORT_TABLES, rules.collect_accuracy.output.joined],
     "demography": [*COHORT_TABLES, rules.infer_history.output.outcomes],
-    "l0_benchmark": [rules.collect_study.output.l0_results],
+    "l0_benchmark": [rules.collect_study.output.joined],
 }
 
 
 rule record_provenance:
     """Record the config, versions and input checksums."""
     input:
-        files=given(sources.input_files()),
+        given(sources.input_files()),
     output:
         record=f"{RESULTS}/provenance.json",
     log:
@@ -47,24 +47,25 @@ rule record_provenance:
     resources:
         mem_mb=memory(1000),
     params:
-        settings=lambda wildcards: plan.config,
-        code=fingerprint("record_provenance"),
+        **step("records:record_provenance"),
+        settings=plan.config,
     script:
-        "../../scripts/record_provenance.py"
+        "../../scripts/run_step.py"
 
 
 for stage, tables in FIGURE_TABLES.items():
 
     rule:
+        """Draw one stage's figures."""
         name:
             f"draw_{stage}"
         input:
-            tables=tables,
+            findings=tables,
         output:
-            [reported_figure(name) for name in figures_of([stage])],
+            [reported_figure(name) for name in figures_on(stage)],
             collect(
                 f"{RESULTS}/figures/{{name}}.{{suffix}}",
-                name=figures_of([stage]),
+                name=figures_on(stage),
                 suffix=["pdf", "tsv"],
             ),
         log:
@@ -77,27 +78,31 @@ for stage, tables in FIGURE_TABLES.items():
         resources:
             mem_mb=memory(2000),
         params:
-            figures=figures_of([stage]),
-            folder=lambda wildcards, output: str(Path(output[0]).parent),
-            models=model_names,
-            code=fingerprint("draw_figures", "figures"),
+            **step(
+                "figures:draw_figures",
+                *(FIGURES[name].drawer.split(":")[0] for name in figures_on(stage)),
+            ),
+            figures={name: asdict(FIGURES[name]) for name in figures_on(stage)},
+            models=lambda wildcards: lineup.names,
         script:
-            "../../scripts/draw_figures.py"
+            "../../scripts/run_step.py"
 
 
 rule write_page:
     """Put the figures on a page: all of them in index.html, or one stage's under its name."""
     input:
         figures=lambda wildcards: collect(
-            f"{RESULTS}/figures/{{name}}.png", name=figures_of(stages_of(wildcards))
+            f"{RESULTS}/figures/{{name}}.png", name=figures_on(wildcards.page)
         ),
-        tables=lambda wildcards: list(
-            dict.fromkeys(path for stage in stages_of(wildcards) for path in PAGE_TABLES[stage])
+        findings=lambda wildcards: list(
+            dict.fromkeys(
+                path for stage in plan.stages_on(wildcards.page) for path in PAGE_TABLES[stage]
+            )
         ),
-        receipt=lambda wildcards: [RECEIPT] if "genomes" in stages_of(wildcards) else [],
+        receipt=lambda wildcards: [RECEIPT] if "genomes" in plan.stages_on(wildcards.page) else [],
         provenance=rules.record_provenance.output.record,
     output:
-        page=report(
+        html=report(
             f"{RESULTS}/figures/{{page}}.html",
             caption="../report/page.rst",
             category="Summary",
@@ -115,13 +120,9 @@ rule write_page:
     resources:
         mem_mb=memory(2000),
     params:
-        models=model_names,
-        captions=lambda wildcards: {
-            name: caption(name) for name in figures_of(stages_of(wildcards))
-        },
-        absent_stages=lambda wildcards: [
-            stage for stage in STAGES if wildcards.page == "index" and stage not in plan.stages
-        ],
-        code=fingerprint("write_page", "figures"),
+        **step("figures:write_page"),
+        models=lambda wildcards: lineup.names,
+        captions=lambda wildcards: {name: caption(name) for name in figures_on(wildcards.page)},
+        absent_stages=lambda wildcards: plan.absent_from(wildcards.page),
     script:
-        "../../scripts/write_page.py"
+        "../../scripts/run_step.py"

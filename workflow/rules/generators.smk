@@ -2,13 +2,13 @@ rule check_inputs:
     """Find mistakes in what later jobs read, before any training."""
     input:
         **PHENOTYPES,
-        **given(files_in(plan.config["uses"], ("array_sites",))),
+        **ARRAY_SITES,
         **PUBLIC_SITES,
-        train=SETS["train"],
+        train=TRAIN,
         split=rules.split_cohort.output.split,
-        lists=given(plan.training_lists),
+        lists=given(lineup.training_lists),
         others=[
-            *collect(GENOMES["store"], model=plan.external),
+            *collect(GENOMES["store"], model=lineup.external),
             *([REFERENCE] if sources.reference else []),
             *SCORED_COHORT,
         ],
@@ -24,19 +24,21 @@ rule check_inputs:
     resources:
         mem_mb=memory(3000),
     params:
-        traits=traits_of,
-        learned=[model["trait"] for model in plan.models.values() if model.get("trait")],
-        populations=plan.requested_populations,
-        beagle=plan.config["uses"]["imputer"] == "beagle" and plan.config["beagle"],
+        **step("inputs:check_inputs"),
+        traits=lambda wildcards: plan.trait_names,
+        covariates=lambda wildcards: COVARIATES,
+        learned=lambda wildcards: list(filter(None, map(lineup.learned_trait, lineup.models))),
+        populations=lambda wildcards: plan.requested_populations,
+        beagle=plan.imputing_beagle,
     script:
-        "../../scripts/check_inputs.py"
+        "../../scripts/run_step.py"
 
 
 rule outline_model:
     """Work out what all the chunks of a long model share."""
     input:
-        train=SETS["train"],
-        validation=SETS["validation"],
+        train=TRAIN,
+        validation=VALIDATION,
         seed=SEED,
         checked=ancient(rules.check_inputs.output.checked),
     output:
@@ -46,25 +48,24 @@ rule outline_model:
     benchmark:
         benchmark_of("outline_model/{model}")
     wildcard_constraints:
-        model=any_of(plan.trained),
+        model=any_of(lineup.trained),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
-        kind=kind_of,
-        options=options_of,
+        **step("training:fit_model_part"),
+        spec=spec_of,
         secret=lambda wildcards: plan.secret,
-        code=fingerprint("fit_model_part", "generators"),
     script:
-        "../../scripts/fit_model_part.py"
+        "../../scripts/run_step.py"
 
 
 use rule outline_model as fit_chunks with:
     input:
-        train=SETS["train"],
-        validation=SETS["validation"],
+        train=TRAIN,
+        validation=VALIDATION,
         seed=SEED,
         outline=rules.outline_model.output.parts,
     output:
@@ -74,60 +75,61 @@ use rule outline_model as fit_chunks with:
     benchmark:
         benchmark_of("fit_chunks/{model}/{share}")
     wildcard_constraints:
-        model=any_of(plan.of_kind("forest")),
+        model=any_of(lineup.on_cpu),
         share=r"\d+-of-\d+",
-    threads: fitting_threads
+    threads: threads_of
 
 
 use rule fit_chunks as train_chunks with:
     wildcard_constraints:
-        model=any_of(plan.of_kind(*NEURAL)),
+        model=any_of(lineup.on_gpu),
         share=r"\d+-of-\d+",
 
 
 rule fit_model:
     """Fit a generator. It never sees the test people."""
     input:
-        unpack(learned_trait),
-        train=SETS["train"],
-        validation=SETS["validation"],
+        unpack(lambda wildcards: PHENOTYPES if lineup.learned_trait(wildcards.model) else {}),
+        train=TRAIN,
+        validation=VALIDATION,
         seed=SEED,
-        parts=parts_of,
+        parts=lambda wildcards: [
+            f"{RESULTS}/chunks/{wildcards.model}/{part}" for part in lineup.parts(wildcards.model)
+        ],
         checked=ancient(rules.check_inputs.output.checked),
     output:
-        model=directory(MODEL),
+        generator=directory(MODEL),
         tables=directory(FIT_TABLES),
     log:
         log_of("fit_model/{model}"),
     benchmark:
         benchmark_of("fit_model/{model}")
     wildcard_constraints:
-        model=any_of([model for model in plan.trained if model not in plan.of_kind(*NEURAL)]),
+        model=any_of(lineup.on_cpu),
     conda:
         ENVIRONMENT
-    threads: fitting_threads
+    threads: threads_of
     resources:
         mem_mb=memory(3000),
     params:
-        kind=kind_of,
-        options=options_of,
+        **step("training:fit_model"),
+        spec=spec_of,
         secret=lambda wildcards: plan.secret,
-        code=fingerprint("fit_model", "generators"),
     script:
-        "../../scripts/fit_model.py"
+        "../../scripts/run_step.py"
 
 
 # A rule of its own, so that a profile can send it to a GPU.
 use rule fit_model as train_network with:
     wildcard_constraints:
-        model=any_of(plan.of_kind(*NEURAL)),
+        model=any_of(lineup.on_gpu),
 
 
 rule sample_genomes:
     """Draw artificial people."""
     input:
-        model=MODEL,
-        train=SETS["train"],
+        generator=MODEL,
+        train=TRAIN,
         seed=SEED,
     output:
         vcf=GENOMES["vcf"],
@@ -139,27 +141,26 @@ rule sample_genomes:
     benchmark:
         benchmark_of("sample_genomes/{model}")
     wildcard_constraints:
-        model=any_of(plan.trained),
+        model=any_of(lineup.trained),
     conda:
         ENVIRONMENT
-    threads: fitting_threads
+    threads: threads_of
     resources:
         mem_mb=memory(3000),
     params:
-        kind=kind_of,
-        options=options_of,
-        people=people_of,
+        **step("genomes:sample_genomes"),
+        spec=spec_of,
         secret=lambda wildcards: plan.secret,
-        code=fingerprint("sample_genomes", "generators", "cohort"),
+        people=lambda wildcards: lineup.people(wildcards.model),
     script:
-        "../../scripts/sample_genomes.py"
+        "../../scripts/run_step.py"
 
 
 rule import_genomes:
     """Bring in genomes that another tool made."""
     input:
-        unpack(lambda wildcards: given(files_in(options_of(wildcards)))),
-        train=SETS["train"],
+        unpack(lambda wildcards: given(files_in(lineup.models[wildcards.model]))),
+        train=TRAIN,
     output:
         vcf=GENOMES["vcf"],
         index=GENOMES["index"],
@@ -169,16 +170,16 @@ rule import_genomes:
     benchmark:
         benchmark_of("import_genomes/{model}")
     wildcard_constraints:
-        model=any_of(plan.external),
+        model=any_of(lineup.external),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
-        code=fingerprint("import_genomes", "cohort"),
+        **step("genomes:import_genomes"),
     script:
-        "../../scripts/import_genomes.py"
+        "../../scripts/run_step.py"
 
 
 rule export_pgen:
@@ -192,16 +193,16 @@ rule export_pgen:
     benchmark:
         benchmark_of("export_pgen/{model}")
     wildcard_constraints:
-        model=any_of(list(plan.models)),
+        model=any_of(lineup.models),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
-        code=fingerprint("export_genomes", "cohort"),
+        **step("genomes:export_pgen"),
     script:
-        "../../scripts/export_genomes.py"
+        "../../scripts/run_step.py"
 
 
 use rule export_pgen as export_hapt with:
@@ -212,3 +213,5 @@ use rule export_pgen as export_hapt with:
         log_of("export_hapt/{model}"),
     benchmark:
         benchmark_of("export_hapt/{model}")
+    params:
+        **step("genomes:export_hapt"),

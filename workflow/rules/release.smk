@@ -2,7 +2,7 @@ rule filter_genomes:
     """Cut a model's genomes down to exactly what it would release."""
     input:
         **PUBLIC_SITES,
-        **SETS,
+        sets=SETS,
         artificial=GENOMES["store"],
         seed=SEED,
     output:
@@ -12,29 +12,31 @@ rule filter_genomes:
     benchmark:
         benchmark_of("filter_genomes/{model}")
     wildcard_constraints:
-        model=any_of(plan.filtered),
+        model=any_of(lineup.filtered),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
-        kind=kind_of,
-        options=options_of,
+        **step("candidates:filter_genomes"),
+        spec=spec_of,
         secret=lambda wildcards: plan.secret,
-        code=fingerprint("filter_genomes", "release"),
     script:
-        "../../scripts/filter_genomes.py"
+        "../../scripts/run_step.py"
 
 
 rule attack_genomes:
-    """Attack exactly what a model would release."""
     input:
-        unpack(lambda wildcards: given(files_in(options_of(wildcards), ("training_samples",)))),
-        unpack(phenotypes_to_attack),
-        **SETS,
-        artificial=candidate_of,
-        open_forest=collect(MODEL, model=plan.open_forest)[0],
+        unpack(
+            lambda wildcards: given(
+                files_in(lineup.models[wildcards.model], ("training_samples",))
+            )
+        ),
+        unpack(traits_to_attack),
+        sets=SETS,
+        artificial=measured_genomes,
+        open_forest=collect(MODEL, model=lineup.open_forest)[0],
         seed=SEED,
     output:
         tables=directory(f"{RESULTS}/tables/privacy/{{model}}"),
@@ -43,7 +45,9 @@ rule attack_genomes:
     benchmark:
         benchmark_of("attack_genomes/{model}")
     wildcard_constraints:
-        model=any_of(list(plan.models)),
+        model=any_of(lineup.models),
+    """Attack exactly what a model would release."""
+
     # On a long cohort these are the longest jobs, and the others can run beside them.
     priority: 1
     conda:
@@ -52,22 +56,22 @@ rule attack_genomes:
     resources:
         mem_mb=memory(4000),
     params:
-        kind=kind_of,
-        traits=traits_of,
-        control=lambda wildcards: wildcards.model in (plan.open_forest, plan.copy),
-        code=fingerprint("attack_genomes", "privacy", "release", "risk"),
+        **step("attacks:attack_genomes"),
+        spec=spec_of,
+        traits=lambda wildcards: plan.trait_names,
+        is_control=lambda wildcards: lineup.is_control(wildcards.model),
     script:
-        "../../scripts/attack_genomes.py"
+        "../../scripts/run_step.py"
 
 
 EVIDENCE = [
-    *collect(rules.attack_genomes.output.tables, model=plan.models),
-    *collect(FIT_TABLES, model=plan.trained),
+    *collect(rules.attack_genomes.output.tables, model=lineup.models),
+    *collect(FIT_TABLES, model=lineup.trained),
     rules.split_cohort.output.relatives,
 ]
 CONSIDERED = {
-    "candidates": collect(CANDIDATE, model=plan.considered),
-    "drawn": collect(GENOMES["phenotypes"], model=plan.considered if plan.traits else []),
+    "candidates": collect(CANDIDATE, model=lineup.considered),
+    "drawn": collect(GENOMES["phenotypes"], model=plan.phenotyped(lineup.considered)),
 }
 SHADOW_TABLES = f"{RESULTS}/tables/shadows"
 
@@ -77,16 +81,14 @@ rule:
 
     # A name of its own, so that a profile can send it to a GPU.
     name:
-        "decide_on_networks"
-        if set(plan.considered) & set(plan.of_kind(*NEURAL))
-        else "decide_release"
+        "decide_on_networks" if lineup.shadows_need_gpu else "decide_release"
     input:
         **PHENOTYPES,
         **PUBLIC_SITES,
-        **SETS,
         **CONSIDERED,
-        artificial=collect(GENOMES["store"], model=plan.considered),
-        tables=EVIDENCE,
+        artificial=collect(GENOMES["store"], model=lineup.considered),
+        findings=EVIDENCE,
+        sets=SETS,
         seed=SEED,
     output:
         tables=directory(SHADOW_TABLES),
@@ -107,24 +109,23 @@ rule:
     resources:
         mem_mb=memory(4000),
     params:
-        contest=lambda wildcards: plan.for_release(),
-        models=lambda wildcards: [
-            {"name": unquote(model), "kind": plan.kinds[model], "options": plan.options(model)}
-            for model in plan.considered
-        ],
-        people=lambda wildcards: plan.config["artificial_people"],
-        traits=traits_of,
-        code=fingerprint("decide_release", "privacy", "release", "uses", "risk"),
+        **step("decision:decide_release"),
+        contest=lambda wildcards: lineup.contest(),
+        specs=lambda wildcards: list(map(lineup.spec, lineup.considered)),
+        people=plan.config["artificial_people"],
+        traits=lambda wildcards: plan.trait_names,
+        covariates=lambda wildcards: COVARIATES,
     script:
-        "../../scripts/decide_release.py"
+        "../../scripts/run_step.py"
 
 
 rule write_release:
     """Publish the model that passed, if one did."""
     input:
-        **SETS,
         **CONSIDERED,
-        tables=[*EVIDENCE, SHADOW_TABLES, DECISION],
+        decision=DECISION,
+        findings=[*EVIDENCE, SHADOW_TABLES],
+        sets=SETS,
         seed=SEED,
     output:
         # release/ is not an output, since Snakemake would delete it.
@@ -139,8 +140,8 @@ rule write_release:
     resources:
         mem_mb=memory(2000),
     params:
-        models=lambda wildcards: list(map(unquote, plan.considered)),
-        descriptions=lambda wildcards: plan.descriptions(),
-        code=fingerprint("write_release", "release", "checks"),
+        **step("release:write_release"),
+        specs=lambda wildcards: list(map(lineup.spec, lineup.considered)),
+        descriptions=lambda wildcards: lineup.descriptions(),
     script:
-        "../../scripts/write_release.py"
+        "../../scripts/run_step.py"

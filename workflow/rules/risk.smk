@@ -1,5 +1,4 @@
 RISK = plan.config["risk"]
-SCORED = [method for method in RISK["methods"] if method != NETWORK]
 
 
 rule read_scored_cohort:
@@ -20,16 +19,16 @@ rule read_scored_cohort:
     resources:
         mem_mb=memory(3000),
     params:
+        **step("cohort:read_scored_cohort"),
         region=plan.config["cohort"]["region"],
-        code=fingerprint("read_scored_cohort", "cohort"),
     script:
-        "../../scripts/read_scored_cohort.py"
+        "../../scripts/run_step.py"
 
 
 rule prepare_risk:
     """Pack the usable sites, with the test people apart."""
     input:
-        store=rules.read_cohort.output.store,
+        cohort=rules.read_cohort.output.store,
         split=rules.split_cohort.output.split,
         seed=SEED,
         checked=ancient(SCORED_COHORT),
@@ -46,12 +45,12 @@ rule prepare_risk:
     resources:
         mem_mb=memory(3000),
     params:
+        **step("risk:prepare_risk"),
         min_maf=RISK["min_maf"],
         pcs=RISK["pcs"],
         portable=bool(RISK["apply_to"]),
-        code=fingerprint("prepare_risk", "risk"),
     script:
-        "../../scripts/prepare_risk.py"
+        "../../scripts/run_step.py"
 
 
 rule associate_trait:
@@ -77,11 +76,11 @@ rule associate_trait:
     resources:
         mem_mb=memory(3000),
     params:
-        covariates=RISK["covariates"],
+        **step("risk:associate_trait"),
+        covariates=lambda wildcards: COVARIATES,
         genome_build=sources.genome_build,
-        code=fingerprint("associate_trait", "risk"),
     script:
-        "../../scripts/associate_trait.py"
+        "../../scripts/run_step.py"
 
 
 rule fit_risk:
@@ -101,22 +100,21 @@ rule fit_risk:
         benchmark_of("fit_risk/{trait}/{method}")
     wildcard_constraints:
         trait=any_of(plan.traits),
-        method=any_of(SCORED),
+        method=any_of(plan.scored_methods),
     conda:
         ENVIRONMENT
     threads: HALF_THE_CORES
     resources:
         mem_mb=memory(3000),
     params:
-        covariates=RISK["covariates"],
+        **step("risk:fit_risk"),
+        covariates=lambda wildcards: COVARIATES,
         device=RISK["device"],
         genome_build=sources.genome_build,
-        code=fingerprint("fit_risk", "risk"),
     script:
-        "../../scripts/fit_risk.py"
+        "../../scripts/run_step.py"
 
 
-# A network is no sum of weights, so it has no scoring file.
 use rule fit_risk as fit_risk_network with:
     output:
         predictions=f"{RESULTS}/risk/{{trait}}/{{method}}.predictions.tsv",
@@ -136,21 +134,26 @@ RISK_TABLES = [
 
 use rule collect_metrics as collect_accuracy with:
     input:
-        tables=RISK_TABLES,
+        parts=RISK_TABLES,
     output:
-        accuracy=f"{RESULTS}/risk/accuracy.tsv",
+        joined=f"{RESULTS}/risk/accuracy.tsv",
     log:
         log_of("collect_accuracy"),
     benchmark:
         benchmark_of("collect_accuracy")
+    params:
+        **step("records:collect_table"),
+        table="accuracy",
 
 
 rule score_cohort:
     """Apply the scores to another cohort."""
     input:
-        store=rules.read_scored_cohort.output.store,
+        cohort=SCORED_STORE,
         scoring_files=collect(
-            f"{RESULTS}/risk/{{trait}}/{{method}}.txt.gz", trait=plan.traits, method=SCORED
+            f"{RESULTS}/risk/{{trait}}/{{method}}.txt.gz",
+            trait=plan.traits,
+            method=plan.scored_methods,
         ),
     output:
         scores=f"{RESULTS}/risk/applied.tsv",
@@ -165,14 +168,14 @@ rule score_cohort:
     resources:
         mem_mb=memory(3000),
     params:
-        scores=lambda wildcards: [
-            {"trait": unquote(trait), "method": method}
-            for trait in plan.traits
-            for method in SCORED
+        **step("risk:score_cohort"),
+        names=lambda wildcards: [
+            {"trait": trait, "method": method}
+            for trait in plan.trait_names
+            for method in plan.scored_methods
         ],
-        code=fingerprint("score_cohort", "risk"),
     script:
-        "../../scripts/score_cohort.py"
+        "../../scripts/run_step.py"
 
 
 rule study_replicate:
@@ -193,10 +196,10 @@ rule study_replicate:
     resources:
         mem_mb=memory(3000),
     params:
+        **step("study:study_replicate"),
         study={key: value for key, value in plan.config["l0_benchmark"].items() if key != "seeds"},
-        code=fingerprint("study_replicate", "risk"),
     script:
-        "../../scripts/study_replicate.py"
+        "../../scripts/run_step.py"
 
 
 STUDY_TABLES = collect(
@@ -207,10 +210,13 @@ STUDY_TABLES = collect(
 
 use rule collect_metrics as collect_study with:
     input:
-        tables=STUDY_TABLES,
+        parts=STUDY_TABLES,
     output:
-        l0_results=f"{RESULTS}/l0_benchmark/results.tsv",
+        joined=f"{RESULTS}/l0_benchmark/results.tsv",
     log:
         log_of("collect_study"),
     benchmark:
         benchmark_of("collect_study")
+    params:
+        **step("records:collect_table"),
+        table="l0_results",

@@ -1,18 +1,12 @@
-USES = plan.config["uses"]
-APPLICATION_INPUTS = {
-    "reference": REFERENCE,
-    "train": SETS["train"],
-    "test": SETS["test"],
-    **given(files_in(USES, ("array_sites",))),
-}
+APPLICATION_INPUTS = {"reference": REFERENCE, "train": TRAIN, "test": TEST, **ARRAY_SITES}
 
 
 rule draw_phenotypes:
     """Give artificial people phenotypes, from a score fitted to the training people."""
     input:
         **PHENOTYPES,
-        artificial=candidate_of,
-        train=SETS["train"],
+        artificial=measured_genomes,
+        train=TRAIN,
         seed=SEED,
     output:
         drawn=GENOMES["phenotypes"],
@@ -21,27 +15,28 @@ rule draw_phenotypes:
     benchmark:
         benchmark_of("draw_phenotypes/{model}")
     wildcard_constraints:
-        model=any_of(list(plan.models)),
+        model=any_of(lineup.models),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
-        traits=traits_of,
-        options=options_of,
+        **step("traits:draw_phenotypes"),
+        spec=spec_of,
         secret=lambda wildcards: plan.secret,
-        code=fingerprint("draw_phenotypes", "uses", "risk"),
+        traits=lambda wildcards: plan.trait_names,
+        covariates=lambda wildcards: COVARIATES,
     script:
-        "../../scripts/draw_phenotypes.py"
+        "../../scripts/run_step.py"
 
 
 rule compare_associations:
     """Compare the GWAS and a risk score on artificial and real people."""
     input:
         **PHENOTYPES,
-        **SETS,
-        artificial=candidate_of,
+        sets=SETS,
+        artificial=measured_genomes,
         drawn=GENOMES["phenotypes"],
     output:
         tables=directory(f"{RESULTS}/tables/artificial-association/{{model}}"),
@@ -50,17 +45,18 @@ rule compare_associations:
     benchmark:
         benchmark_of("compare_associations/{model}")
     wildcard_constraints:
-        model=any_of(list(plan.models)),
+        model=any_of(lineup.models),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(3000),
     params:
-        traits=traits_of,
-        code=fingerprint("compare_associations", "uses", "risk"),
+        **step("traits:compare_associations"),
+        traits=lambda wildcards: plan.trait_names,
+        covariates=lambda wildcards: COVARIATES,
     script:
-        "../../scripts/compare_associations.py"
+        "../../scripts/run_step.py"
 
 
 rule use_real_people:
@@ -79,18 +75,18 @@ rule use_real_people:
     resources:
         mem_mb=memory(3000),
     params:
-        uses=USES,
-        beagle=plan.config["beagle"],
-        code=fingerprint("use_genomes", "uses"),
+        **step("uses:use_genomes"),
+        beagle=plan.imputing_beagle,
+        outgroups=plan.config["uses"]["outgroups"],
     script:
-        "../../scripts/use_genomes.py"
+        "../../scripts/run_step.py"
 
 
 use rule use_real_people as use_genomes with:
     input:
         **APPLICATION_INPUTS,
-        artificial=candidate_of,
-        real=rules.use_real_people.output.tables,
+        artificial=measured_genomes,
+        real=[rules.use_real_people.output.tables],
     output:
         tables=directory(f"{RESULTS}/tables/uses/{{model}}"),
     log:
@@ -98,10 +94,10 @@ use rule use_real_people as use_genomes with:
     benchmark:
         benchmark_of("use_genomes/{model}")
     wildcard_constraints:
-        model=any_of(list(plan.models)),
+        model=any_of(lineup.models),
 
 
 USE_TABLES = [
-    *collect(rules.use_genomes.output.tables, model=plan.applied if sources.reference else []),
-    *collect(rules.compare_associations.output.tables, model=plan.applied if plan.traits else []),
+    *collect(rules.use_genomes.output.tables, model=lineup.applied if sources.reference else []),
+    *collect(rules.compare_associations.output.tables, model=plan.phenotyped(lineup.applied)),
 ]

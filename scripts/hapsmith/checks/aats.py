@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Integers
-from hapsmith.bits import BitMatrix
 from hapsmith.checks.comparison import Comparison, Statistic, equal_sets, estimate
-from hapsmith.findings import Findings
-from hapsmith.neighbours import Neighbours
+from hapsmith.core.arrays import Integers
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.findings import Findings
+from hapsmith.stats.aats import Neighbours
 
 
 def check_aats(comparison: Comparison) -> Findings:
@@ -29,7 +29,10 @@ def check_aats(comparison: Comparison) -> Findings:
 
 
 def privacy_loss(comparison: Comparison) -> pd.DataFrame:
-    """AATS against test people less AATS against training people. Validation people stand in."""
+    """AATS against test people less AATS against training people.
+
+    The baseline is validation people.
+    """
     sets = equal_sets(comparison.test, comparison.train, comparison.artificial)
     rng = comparison.rng("privacy loss")
     metrics = estimate(_loss(*sets), None, sets[0].columns, rng, bounds=(-1, 1))

@@ -10,7 +10,7 @@ from hapsmith.checks.distances import check_distances
 from hapsmith.checks.frequencies import check_frequencies
 from hapsmith.checks.ld import check_ld
 from hapsmith.checks.pca import check_pca
-from hapsmith.findings import Findings, as_tables
+from hapsmith.core.findings import Findings, as_tables
 
 CHECKS: dict[str, Callable[[Comparison], Findings]] = {
     "pca": check_pca,

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from hapsmith.arrays import Integers, evenly_spaced, haplotypes_of
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.seeds import derive_seed
+from hapsmith.core.arrays import Integers, evenly_spaced, haplotypes_of
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.seeds import derive_seed
 
 MAX_PEOPLE, MAX_SITES = 1500, 50_000
 HALF_SAMPLES = 20
@@ -63,12 +63,12 @@ def equal_sets(*sets: BitMatrix) -> list[BitMatrix]:
 
 def estimate(
     statistic: Statistic,
-    stand_in: Statistic | None,
+    baseline: Statistic | None,
     haplotypes: int,
     rng: np.random.Generator,
     bounds: tuple[float, float] = (0, np.inf),
 ) -> pd.DataFrame:
-    """Each metric with its 95% interval, beside its value when real people stand in.
+    """Each metric with its 95% interval, beside the baseline: its value for real people.
 
     The standard error is the spread over random halves of the people (the delete-half jackknife).
     A bootstrap would repeat people, and so make each one its own nearest neighbour.
@@ -82,7 +82,7 @@ def estimate(
         "value": values,
         "low": (values - margin).clip(*bounds),
         "high": (values + margin).clip(*bounds),
-        "real": pd.Series(stand_in(everyone) if stand_in else {}, dtype=float),
+        "real": pd.Series(baseline(everyone) if baseline else {}, dtype=float),
     }
     return pd.DataFrame(columns, index=values.index).reset_index(names="metric")
 

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats, Integers
-from hapsmith.bits import BitMatrix, hamming_distances
 from hapsmith.checks.comparison import Comparison, by_genomes, equal_sets, estimate
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.bits import BitMatrix, hamming_distances
+from hapsmith.core.findings import Findings
 
 HISTOGRAM_BINS = 60
 

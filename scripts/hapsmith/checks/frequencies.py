@@ -1,14 +1,14 @@
-"""Allele frequencies against the training people's. Held-out people stand in."""
+"""Allele frequencies against the training people's. The baseline is held-out people."""
 
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats, Integers, evenly_spaced
-from hapsmith.bits import BitMatrix
 from hapsmith.checks.comparison import Comparison, by_genomes, equal_sets, estimate
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Floats, Integers, evenly_spaced
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.findings import Findings
 
 LOW_FREQUENCY = 0.05
 MAX_PLOTTED_SITES = 20_000

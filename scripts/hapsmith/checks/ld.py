@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Integers, evenly_spaced
-from hapsmith.bits import BitMatrix, Pairs, r_squared
 from hapsmith.checks.comparison import Comparison, by_genomes, equal_sets, estimate
 from hapsmith.checks.frequencies import correlation
 from hapsmith.cohort.regions import MAX_POSITION
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Integers, evenly_spaced
+from hapsmith.core.bits import BitMatrix, Pairs, r_squared
+from hapsmith.core.findings import Findings
 
 MAX_PAIRS = 50_000
 # Chromosomes are laid on one line, further apart than any two sites on the same one.

@@ -8,7 +8,6 @@ from scipy.cluster.vq import kmeans
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from hapsmith.arrays import Floats, Integers
 from hapsmith.checks.comparison import (
     MAX_PEOPLE,
     Comparison,
@@ -16,8 +15,9 @@ from hapsmith.checks.comparison import (
     equal_sets,
     estimate,
 )
-from hapsmith.components import Components
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.findings import Findings
+from hapsmith.stats.pca import PCA
 
 AXES = 4
 CLUSTERS = 6
@@ -27,11 +27,11 @@ PRESENT = 0.5
 
 
 def check_pca(comparison: Comparison) -> Findings:
-    # People who set the axes lie further out on them, so they are not the ones who stand in.
+    # People who set the axes lie further out on them, so they are not the baseline.
     train, rng = comparison.train, comparison.rng("pca")
     half = train.columns // 4 * 2
     basis = train.take_columns(np.arange(half, min(train.columns, half + 4 * MAX_PEOPLE)))
-    axes = Components.fit(basis, AXES, rng)
+    axes = PCA.fit(basis, AXES, rng)
     sets = equal_sets(comparison.test, comparison.artificial, train.take_columns(np.arange(half)))
     test, artificial, real = (axes.project(alleles) for alleles in sets)
     basis_scores = axes.project(basis)

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import evenly_spaced
 from hapsmith.checks.aats import privacy_loss
 from hapsmith.checks.comparison import MAX_PEOPLE, Comparison
 from hapsmith.cohort.cohort import Cohort, broad_groups
-from hapsmith.components import Components
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import evenly_spaced
+from hapsmith.core.findings import Findings
 from hapsmith.generators.rbm.model import Rbm
+from hapsmith.stats.pca import PCA
 
 SHOWN_UNITS = 40
 
@@ -41,7 +41,7 @@ def check_hidden_units(model: Rbm, train: Cohort, rng: np.random.Generator) -> F
     centred = means - means.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, [-1, -2]]
     maps = {
-        "PCA": Components.fit(shown.alleles, 2, rng).project(shown.alleles),
+        "PCA": PCA.fit(shown.alleles, 2, rng).project(shown.alleles),
         "hidden space": centred @ axes,
     }
     points = pd.concat(

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags, Integers
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.regions import chromosome_key
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import Flags, Integers
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -18,12 +18,12 @@ import cyvcf2
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags, Floats
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import write_unphased_vcf, write_vcf
-from hapsmith.errors import InputError, ProgramError
+from hapsmith.core.arrays import Flags, Floats
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError, ProgramError
 
 MOST_MISSING = 0.1
 TROUBLE = re.compile(r"(?i)\berror\b|exception|OutOfMemory")
@@ -66,10 +66,12 @@ class Beagle:
         self, panel: BitMatrix, targets: BitMatrix, typed: Flags, sites: pd.DataFrame
     ) -> Floats:
         """As `uses.copying.impute`. With under two typed sites, a chromosome gets the means."""
-        chances = np.repeat(panel.row_sums()[:, None] / panel.columns, targets.columns, axis=1)
+        probabilities = np.repeat(
+            panel.row_sums()[:, None] / panel.columns, targets.columns, axis=1
+        )
         enough = pd.Series(typed).groupby(sites["chrom"].to_numpy()).transform("sum").to_numpy() > 1
         if not enough.any():
-            return chances
+            return probabilities
         with TemporaryDirectory() as name:
             files = {"ref": Path(name, "panel.vcf.gz"), "gt": Path(name, "targets.vcf.gz")}
             for key, alleles, rows in (("ref", panel, enough), ("gt", targets, typed & enough)):
@@ -80,8 +82,8 @@ class Beagle:
             reader = cyvcf2.VCF(str(self._run(Path(name), sites, ap="true", **files)))
             imputed = [np.hstack([v.format("AP1"), v.format("AP2")]).ravel() for v in reader]
         _expect_every_site(len(imputed), int(enough.sum()))
-        chances[enough] = imputed
-        return chances
+        probabilities[enough] = imputed
+        return probabilities
 
     def _run(self, folder: Path, sites: pd.DataFrame, **options: object) -> Path:
         # Beagle refuses a map that stands still.

@@ -7,18 +7,20 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hapsmith import storage
-from hapsmith.arrays import Alleles, Array, Flags, Floats, Integers, Selection, haplotypes_of
-from hapsmith.bits import BitMatrix
-from hapsmith.errors import InputError
+from hapsmith.core import storage
+from hapsmith.core.arrays import Alleles, Array, Flags, Floats, Integers, Selection, haplotypes_of
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError
 
 ALL = slice(None)
 MISSING = -1
 SITE_TYPES = {"chrom": str, "pos": int, "id": str, "ref": str, "alt": str, "cm": float}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cohort:
+    """People and their SNPs. `genotypes` and `haplotypes` unpack some sites at a time."""
+
     sites: pd.DataFrame
     """chrom, pos, id, ref, alt and cm, sorted by position within each chromosome."""
     people: pd.DataFrame
@@ -29,6 +31,9 @@ class Cohort:
     """Sites x people, or None if every call is there. Both alleles of a missing call are 0."""
     unphased: str | None = None
     """Where the first unphased heterozygote is, if there is one."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self.people):,} people, {len(self.sites):,} sites)"
 
     def haplotypes(self, sites: Selection = ALL) -> Alleles:
         """Haplotypes x sites."""
@@ -93,7 +98,7 @@ class Cohort:
             missing=self.missing.take_columns(chosen) if self.missing else None,
         )
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path | str) -> None:
         arrays = {"alleles": self.alleles.words}
         if self.missing:
             arrays["missing"] = self.missing.words
@@ -102,11 +107,11 @@ class Cohort:
             "people": self.people.to_dict("list"),
             "unphased": self.unphased,
         }
-        storage.save(folder, "cohort", arrays, facts)
+        storage.save(Path(folder), "cohort", arrays, facts)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        arrays, facts = storage.load(folder, "cohort")
+    def load(cls, folder: Path | str) -> Self:
+        arrays, facts = storage.load(Path(folder), "cohort")
         people = pd.DataFrame(facts["people"], dtype=str)
         missing = BitMatrix(arrays["missing"], len(people)) if "missing" in arrays else None
         alleles = BitMatrix(arrays["alleles"], 2 * len(people))

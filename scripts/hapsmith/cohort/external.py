@@ -8,7 +8,7 @@ from hapsmith.cohort.align import align_or_refuse
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.split import SMALLEST_SET
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 
 
 def read_external(genotypes: Path, legend: Path | None, sites: pd.DataFrame) -> Cohort:

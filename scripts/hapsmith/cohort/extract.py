@@ -12,7 +12,7 @@ from pathlib import Path
 import pysam
 
 from hapsmith.cohort.regions import Region, chromosome_key
-from hapsmith.errors import FetchError, InputError
+from hapsmith.core.errors import FetchError, InputError
 
 Part = tuple[str, Path, Sequence[Region]]
 """A file's path or URL, its index on this machine, and the regions to take from it."""

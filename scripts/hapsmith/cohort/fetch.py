@@ -21,7 +21,7 @@ from hapsmith.cohort.extract import Part, extract_regions
 from hapsmith.cohort.read import in_populations
 from hapsmith.cohort.regions import Region
 from hapsmith.cohort.sheets import read_sheet
-from hapsmith.errors import FetchError, InputError
+from hapsmith.core.errors import FetchError, InputError
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.sheets import CHROMOSOME, POSITION
 from hapsmith.cohort.text import numbers, read_columns, read_rows
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import Floats
+from hapsmith.core.errors import InputError
 
 DEFAULT_CM_PER_BP = 1e-6
 LOWEST_CM_PER_BP, LONG_ENOUGH_BP = 3e-8, 1e6
@@ -22,7 +22,7 @@ def genetic_positions(sites: pd.DataFrame, path: Path | None) -> Floats:
     centimorgans = positions * DEFAULT_CM_PER_BP
     if path is None:
         return centimorgans
-    points = _read_map(path)
+    points = read_map(path)
     keys = sites["chrom"].map(chromosome_key).to_numpy()
     if "chrom" not in points:
         if len(set(keys)) > 1:
@@ -38,7 +38,7 @@ def genetic_positions(sites: pd.DataFrame, path: Path | None) -> Floats:
     return centimorgans
 
 
-def _read_map(path: Path) -> pd.DataFrame:
+def read_map(path: Path) -> pd.DataFrame:
     table = read_columns(path, COLUMNS, required=["pos", "cm"])
     if table is None:
         rows = read_rows(path)

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
 from hapsmith.cohort.sheets import SAMPLE, SHEET_COLUMNS, as_in_cohort
 from hapsmith.cohort.text import heading_key, numbers, read_columns
-from hapsmith.errors import InputError, suggestion
+from hapsmith.core.arrays import Floats
+from hapsmith.core.errors import InputError, suggestion
 
 log = logging.getLogger(__name__)
 
@@ -59,16 +59,15 @@ class Phenotypes:
 
     def traits(self, covariates: Sequence[str]) -> list[str]:
         """The columns with enough numbers, or cases and controls, other than the covariates."""
-        others = {"sample", *map(self.column, covariates)}
-        names = [
-            n for n in self.cells.columns if n not in others and heading_key(n) not in NOT_TRAITS
-        ]
-        found = [name for name in names if self._is_numeric(name) and self._has_enough(name)]
+        found = self._candidates(list(map(self.column, covariates)))
         if not found:
             raise InputError(
                 f"{self.path} has no trait: a column of {FEWEST_VALUES} or more numbers that vary."
             )
         return found
+
+    def has_traits(self, unwanted: Sequence[str]) -> bool:
+        return any(name.lower() not in unwanted for name in self._candidates([]))
 
     def trait(self, name: str, samples: Sequence[str]) -> Floats:
         """NaN where missing. The values 1 and 2, or control and case, become 0 and 1."""
@@ -108,6 +107,11 @@ class Phenotypes:
             raise InputError(
                 f"No sample of {self.path} is in the cohort, whose IDs are like {samples[0]!r}."
             )
+
+    def _candidates(self, covariates: Sequence[str]) -> list[str]:
+        others = self.cells.columns.drop(["sample", *covariates])
+        names = [name for name in others if heading_key(name) not in NOT_TRAITS]
+        return [name for name in names if self._is_numeric(name) and self._has_enough(name)]
 
     def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":
         listed = as_in_cohort(self.cells["sample"], samples, self.path)

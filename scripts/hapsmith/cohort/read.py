@@ -9,19 +9,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import evenly_spaced
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
-from hapsmith.cohort.files import PLINK_COMPANIONS, beside, plain_suffix
+from hapsmith.cohort.formats.files import PLINK_COMPANIONS, beside, plain_suffix
+from hapsmith.cohort.formats.hapt import read_hap, read_hapt
+from hapsmith.cohort.formats.plink import read_plink
+from hapsmith.cohort.formats.records import ChoosePeople, SiteFilter
+from hapsmith.cohort.formats.vcf_reader import read_vcf
 from hapsmith.cohort.genetic_map import genetic_positions
-from hapsmith.cohort.hapt import read_hap, read_hapt
-from hapsmith.cohort.plink import read_plink
-from hapsmith.cohort.records import ChoosePeople, SiteFilter
 from hapsmith.cohort.regions import chromosome_key, parse_regions
 from hapsmith.cohort.sheets import as_in_cohort, join_families, read_sheet, read_site_list
-from hapsmith.cohort.vcf_reader import read_vcf
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import evenly_spaced
+from hapsmith.core.errors import InputError
 
 PathLike = str | Path
+FIRST_SITES = 500
 
 
 def read_cohort(
@@ -79,6 +80,11 @@ def read_names(
     with suppress(StopIteration):
         _read_genotypes(Path(genotypes), legend, SiteFilter([], None), note_and_stop)
     return names
+
+
+def read_start(genotypes: Path, legend: PathLike | None = None) -> Cohort:
+    """Everyone, at the file's first SNPs."""
+    return _read_genotypes(genotypes, legend, SiteFilter(most=FIRST_SITES), list)
 
 
 class PeopleChoice:

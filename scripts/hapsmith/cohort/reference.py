@@ -4,13 +4,13 @@ import logging
 
 import numpy as np
 
-from hapsmith.arrays import Flags, evenly_spaced
-from hapsmith.bits import hamming_distances
 from hapsmith.cohort.align import align_or_refuse, match_sites
 from hapsmith.cohort.cohort import MISSING, Cohort
-from hapsmith.cohort.kinship import dosage_planes
-from hapsmith.errors import InputError
-from hapsmith.nearest import nearest
+from hapsmith.core.arrays import Flags, evenly_spaced
+from hapsmith.core.bits import hamming_distances
+from hapsmith.core.errors import InputError
+from hapsmith.stats.kinship import dosage_planes
+from hapsmith.stats.nearest import nearest
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 
 # The most that a tabix index can address.
 MAX_POSITION = 2**29 - 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from hapsmith.storage import write_atomically
+from hapsmith.core.storage import write_atomically
 
 LEAST_OVERLAP = 0.5
 

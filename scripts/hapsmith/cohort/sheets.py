@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.text import heading_key, numbers, read_columns, read_rows
-from hapsmith.errors import InputError
-from hapsmith.tables import write_table
+from hapsmith.core.errors import InputError
+from hapsmith.core.tables import write_table
 
 SAMPLE = ("sample", "sampleid", "samplename", "iid", "individualid", "individual", "id")
 CHROMOSOME = ("chrom", "chr", "chromosome")

@@ -7,9 +7,9 @@ import msprime
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import evenly_spaced
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, unlabelled_people
+from hapsmith.core.arrays import evenly_spaced
+from hapsmith.core.bits import BitMatrix
 
 POPULATIONS = ("NORTH", "SOUTH", "EAST", "MIXED")
 RATE_PER_BP = 1e-8

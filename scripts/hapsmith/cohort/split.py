@@ -1,26 +1,32 @@
 """Divide people into training, validation and test sets, keeping each family on one side."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.errors import InputError
-from hapsmith.seeds import derive_seed
+from hapsmith.core.arrays import Floats
+from hapsmith.core.errors import InputError
+from hapsmith.core.seeds import derive_seed
 
 SETS = ("train", "validation", "test")
 SMALLEST_SET = 2
 
 
-def load_sets(folders: Mapping[str, Path]) -> dict[str, Cohort]:
-    """The three stored sets. They share one table of sites, which can be as large as they are."""
-    train = Cohort.load(folders["train"])
-    others = {name: replace(Cohort.load(folders[name]), sites=train.sites) for name in SETS[1:]}
-    return {"train": train, **others}
+class Sets(NamedTuple):
+    train: Cohort
+    validation: Cohort
+    test: Cohort
+
+
+def load_sets(folders: Sequence[Path]) -> Sets:
+    """They share one table of sites, which can be as large as they are."""
+    train = Cohort.load(folders[0])
+    return Sets(train, *(replace(Cohort.load(path), sites=train.sites) for path in folders[1:]))
 
 
 def family_codes(people: pd.DataFrame) -> "pd.Series[int]":

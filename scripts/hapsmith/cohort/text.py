@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hapsmith.errors import InputError
+from hapsmith.core.errors import InputError
 
 SEPARATORS = ("\t", ",", ";", "|", " ")
 Aliases = Mapping[str, Sequence[str]]

@@ -7,8 +7,8 @@ import numpy as np
 import pysam
 
 from hapsmith import __version__
-from hapsmith.bits import chunks
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.core.bits import chunks
 
 NOT_CLEARED = "Not cleared for release. Keep this file as private as the cohort."
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hapsmith.arrays import Floats
+from hapsmith.core.arrays import Floats
 
 RIDGE = 2e-3
 

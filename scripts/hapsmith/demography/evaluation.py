@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
+from hapsmith.core.arrays import Floats
 from hapsmith.demography.histories import STARTS
 from hapsmith.demography.model import METHODS, Estimate, SizeModel
 from hapsmith.demography.simulations import Scenarios

@@ -3,7 +3,7 @@
 import demes
 import numpy as np
 
-from hapsmith.arrays import Floats
+from hapsmith.core.arrays import Floats
 
 WINDOWS, OLDEST, CURVATURE = 21, 130_000, 0.06
 STARTS = ((1 + CURVATURE * OLDEST) ** (np.arange(WINDOWS) / (WINDOWS - 1)) - 1) / CURVATURE

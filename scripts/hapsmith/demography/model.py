@@ -7,15 +7,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hapsmith import storage
-from hapsmith.arrays import Array, Floats
+from hapsmith.core import storage
+from hapsmith.core.arrays import Array, Floats
+from hapsmith.core.devices import reproducible
 from hapsmith.demography import networks
 from hapsmith.demography.abc import Posterior, abc, slopes, standardised
 from hapsmith.demography.histories import LARGEST, SMALLEST, WINDOWS
 from hapsmith.demography.plausibility import Plausibility
 from hapsmith.demography.simulations import Scenarios
 from hapsmith.demography.summaries import Task
-from hapsmith.devices import reproducible
 
 METHODS = ("rejection", "abc", "mlp", "spidna", "spidna-abc")
 CONTENT = "demographic model"

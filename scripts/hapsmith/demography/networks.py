@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hapsmith.arrays import Array, Floats
-from hapsmith.devices import mixed_precision
+from hapsmith.core.arrays import Array, Floats
+from hapsmith.core.devices import mixed_precision
 
 log = logging.getLogger(__name__)
 

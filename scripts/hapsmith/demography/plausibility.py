@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from hapsmith.arrays import Array, Floats
+from hapsmith.core.arrays import Array, Floats
 from hapsmith.demography import networks
 from hapsmith.demography.abc import standardised
 from hapsmith.demography.simulations import Scenarios

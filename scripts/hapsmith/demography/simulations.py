@@ -8,11 +8,11 @@ import msprime
 import numpy as np
 import tskit
 
-from hapsmith import storage
-from hapsmith.arrays import Array, Floats
+from hapsmith.core import storage
+from hapsmith.core.arrays import Array, Floats
+from hapsmith.core.errors import InputError
 from hapsmith.demography.histories import NAMED, STARTS, draw_history
 from hapsmith.demography.summaries import Segment, Task, statistics, summarise
-from hapsmith.errors import InputError
 
 log = logging.getLogger(__name__)
 

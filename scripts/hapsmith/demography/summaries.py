@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hapsmith.arrays import Alleles, Array, Floats, Integers, Words
-from hapsmith.bits import WORD, BitMatrix, count_shared, kernel, lowest_bit
+from hapsmith.core.arrays import Alleles, Array, Floats, Integers, Words
+from hapsmith.core.bits import WORD, BitMatrix, count_shared, lowest_bit
+from hapsmith.core.kernels import kernel
 
 LD_BINS, LD_SPAN, LD_FREQUENCY, LD_SITES = 14, 2000, 0.2, 600
 OCTAVES, TRACT_HAPLOTYPES = 13, 64

@@ -1,15 +1,15 @@
 """Draw each figure from its table, as PDF and PNG."""
 
 from collections.abc import Collection, Mapping
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import matplotlib as mpl
 import pandas as pd
 
+from hapsmith.core.tables import write_table
 from hapsmith.figures.catalogue import FIGURES
 from hapsmith.figures.style import SETTINGS, Colours, notice
-from hapsmith.tables import write_table
 
 
 def draw_figures(
@@ -29,7 +29,6 @@ def draw_figures(
             if table.empty:
                 figure = notice(f"{entry.title}: this figure needs {entry.needs}.")
             else:
-                module, function = entry.drawer.split(":")
-                figure = getattr(import_module(f"{__package__}.{module}"), function)(table, colours)
+                figure = resolve_name(entry.drawer)(table, colours)
             figure.savefig(folder / f"{name}.png")
             figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})

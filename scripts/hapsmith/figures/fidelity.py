@@ -6,7 +6,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from scipy.ndimage import gaussian_filter
 
-from hapsmith.arrays import Floats
+from hapsmith.core.arrays import Floats
 from hapsmith.figures.style import (
     REAL,
     TEST_PEOPLE,

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from hapsmith.core.pages import render
+from hapsmith.core.tables import read_table
 from hapsmith.figures.catalogue import FIGURES, STAGES
 from hapsmith.figures.scorecard import scorecard
 from hapsmith.figures.style import Colours
-from hapsmith.pages import render
-from hapsmith.tables import read_table
 
 
 def write_page(

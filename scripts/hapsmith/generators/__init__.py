@@ -1,33 +1,36 @@
 """Generators of artificial genomes, behind the interface in `base`."""
 
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from hapsmith import storage
+from hapsmith.core import storage
+from hapsmith.generators.kind import Kind
 
 if TYPE_CHECKING:
     from hapsmith.generators.base import Generator
 
-# Imported on demand: torch takes seconds to load.
 KINDS = {
-    "forest": "hapsmith.generators.forest.model:Forest",
-    "rbm": "hapsmith.generators.rbm.model:Rbm",
-    "gan": "hapsmith.generators.gan:Gan",
-    "independent": "hapsmith.generators.controls:Independent",
-    "mosaic": "hapsmith.generators.controls:Mosaic",
-    "copy": "hapsmith.generators.controls:Copy",
+    "forest": "hapsmith.generators.forest.options:FOREST",
+    "rbm": "hapsmith.generators.rbm.options:RBM",
+    "gan": "hapsmith.generators.gan.options:GAN",
+    "independent": "hapsmith.generators.controls.options:INDEPENDENT",
+    "mosaic": "hapsmith.generators.controls.options:MOSAIC",
+    "copy": "hapsmith.generators.controls.options:COPY",
 }
-STAND_INS = {
+# What `choose_generator` may fit in a model's place.
+SUBSTITUTES = {
     "chain": "hapsmith.generators.chain:Chain",
     "left out": "hapsmith.generators.left_out:LeftOut",
 }
 
 
+def declared(kind: str) -> Kind:
+    return resolve_name(KINDS[kind])
+
+
 def generator_class(kind: str) -> "type[Generator[Any]]":
-    module, name = (KINDS | STAND_INS)[kind].split(":")
-    found: type[Generator[Any]] = getattr(import_module(module), name)
-    return found
+    return resolve_name(SUBSTITUTES.get(kind) or declared(kind).model)
 
 
 def load_model(folder: Path) -> "Generator[Any]":

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from hapsmith import storage
-from hapsmith.arrays import Array, Floats, Integers
-from hapsmith.bits import BitMatrix
+from hapsmith.core import storage
+from hapsmith.core.arrays import Array, Floats, Integers
+from hapsmith.core.bits import BitMatrix
 
 Options = TypeVar("Options")
 
@@ -57,8 +57,6 @@ class Generator(ABC, Generic[Options]):
 
     kind: ClassVar[str]
     options_type: ClassVar[type[Any]]
-    uses_validation: ClassVar[bool] = False
-    """Whether validation people have a say in the fit, and so cannot stand for outsiders."""
 
     options: Options
     arrays: dict[str, Array]

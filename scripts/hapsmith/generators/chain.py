@@ -14,15 +14,15 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from hapsmith import storage
-from hapsmith.arrays import Array, Floats, Integers, Words, evenly_spaced
-from hapsmith.bits import BitMatrix, hamming_distances
-from hapsmith.components import Components
+from hapsmith.core import storage
+from hapsmith.core.arrays import Array, Floats, Integers, Words, evenly_spaced
+from hapsmith.core.bits import BitMatrix, hamming_distances
+from hapsmith.core.seeds import derive_seed
 from hapsmith.generators import generator_class
 from hapsmith.generators.base import Generator, Sample, TrainingData, identify_training
 from hapsmith.generators.chunked import Chunked, Part
 from hapsmith.generators.pairing import ancestry_axes, fit_pairing, pair_by_ancestry
-from hapsmith.seeds import derive_seed
+from hapsmith.stats.pca import PCA
 
 OVERLAP = 256
 LOCAL_AXES, FITTED_HAPLOTYPES = 10, 8000
@@ -67,7 +67,7 @@ class Chain(Chunked[ChainOptions]):
         ancestry = ancestry_axes(arrays).project(alleles)
         so_far = np.zeros_like(ancestry)
         for chunk, span in enumerate(_spans(borders)):
-            local = Components.fit(alleles[span], LOCAL_AXES, rng)
+            local = PCA.fit(alleles[span], LOCAL_AXES, rng)
             scores = local.project(alleles[span])
             slopes = np.linalg.lstsq(scores, ancestry, rcond=1e-6)[0]
             agreement = np.mean(_standard(so_far) * _standard(scores @ slopes), axis=0)
@@ -121,7 +121,7 @@ class Chain(Chunked[ChainOptions]):
             made = model.sample(offered, derive_seed(seed, "link", chunk)).alleles
             axes = self._named(f"ancestry{chunk}")
             agreement = axes.pop("agreement").clip(0, HIGHEST_CORRELATION)
-            ancestry = Components(**axes).project(made)
+            ancestry = PCA(**axes).project(made)
             ours = left.transpose().words, _standard(so_far)
             theirs = made[: left.rows].transpose().words, _standard(ancestry)
             order = _match(ours, theirs, agreement, batches, rng)

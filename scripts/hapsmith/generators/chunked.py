@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from hapsmith import storage
-from hapsmith.arrays import Array
+from hapsmith.core import storage
+from hapsmith.core.arrays import Array
 from hapsmith.generators.base import Generator, Options, TrainingData
 
 log = logging.getLogger(__name__)

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from hapsmith.arrays import Floats
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, artificial_cohort
 from hapsmith.cohort.read import in_populations
 from hapsmith.cohort.split import family_codes
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import Floats
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError
 from hapsmith.generators.base import Generator, TrainingData
 
 LEARNED_TRAIT = "learned_trait"
+
+People = int | Mapping[str, int] | None
 
 
 def training_data(train: Cohort, validation: Cohort) -> TrainingData:
@@ -51,9 +53,7 @@ def with_trait(
     )
 
 
-def draw_genomes(
-    model: Generator[Any], train: Cohort, people: int | Mapping[str, int] | None, seed: int
-) -> Cohort:
+def draw_genomes(model: Generator[Any], train: Cohort, people: People, seed: int) -> Cohort:
     """`people` is a number, a number for each population or super-population, or as in `train`."""
     if isinstance(people, Mapping):
         rng = np.random.default_rng([seed, 1])

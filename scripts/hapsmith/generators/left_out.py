@@ -1,4 +1,4 @@
-"""What stands in for a model that the cohort is too long for, so that the others can go on."""
+"""A placeholder for a model that the cohort is too long for, so that the others can go on."""
 
 import logging
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hapsmith.bits import BitMatrix
+from hapsmith.core.bits import BitMatrix
 from hapsmith.generators.base import Generator, Sample, TrainingData
 
 log = logging.getLogger(__name__)

@@ -9,29 +9,27 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hapsmith.arrays import Array, Floats, Integers
-from hapsmith.bits import BitMatrix
-from hapsmith.components import Components, shared_axes
+from hapsmith.core.arrays import Array, Floats, Integers
+from hapsmith.core.bits import BitMatrix
+from hapsmith.stats.pca import PCA, shared_axes
 
 AXES = 10
 
 
 def fit_pairing(alleles: BitMatrix, rng: np.random.Generator) -> dict[str, Array]:
     """The canonical axes between a person's two haplotypes, and the correlation along each."""
-    components = Components.fit(alleles, AXES, rng)
-    axes, correlations = shared_axes(components.project(alleles))
+    pca = PCA.fit(alleles, AXES, rng)
+    axes, correlations = shared_axes(pca.project(alleles))
     return {
-        "pairing_sites": components.sites,
-        "pairing_frequencies": components.frequencies,
-        "pairing_loadings": components.loadings @ axes,
+        "pairing_sites": pca.sites,
+        "pairing_frequencies": pca.frequencies,
+        "pairing_loadings": pca.loadings @ axes,
         "pairing_correlations": correlations,
     }
 
 
-def ancestry_axes(pairing: Mapping[str, Array]) -> Components:
-    return Components(
-        *(pairing[f"pairing_{name}"] for name in ("sites", "frequencies", "loadings"))
-    )
+def ancestry_axes(pairing: Mapping[str, Array]) -> PCA:
+    return PCA(*(pairing[f"pairing_{name}"] for name in ("sites", "frequencies", "loadings")))
 
 
 def pair_by_ancestry(

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Integers
-from hapsmith.bits import BitMatrix, chunks
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.bits import BitMatrix, chunks
 
 
 def draw_site_list(alleles: BitMatrix, floor: int, rng: np.random.Generator) -> Integers:
-    """No site rarer than `floor`; above it, a chance that rises evenly to 1 at twice that.
+    """No site rarer than `floor`; above it, a probability that rises evenly to 1 at twice that.
 
-    Under a sharp floor, a listed site near it shows that its carriers were in the cohort. Sites
-    with the same carriers share their luck, or the share of them listed would show the count.
+    Under a sharp floor, a listed site near it shows that its carriers were in the cohort. A site's
+    random threshold is a function of who carries it, so linked sites are kept or dropped together.
+    Otherwise the share of them that is listed would show their count.
     """
     if not floor:
         return np.arange(alleles.rows)
@@ -21,8 +22,8 @@ def draw_site_list(alleles: BitMatrix, floor: int, rng: np.random.Generator) -> 
     runs = chunks(alleles.rows, alleles.columns)
     sums = np.concatenate([alleles[rows].unpack() @ draws for rows in runs])
     sums *= np.where(alleles.row_sums() == minor, 1, -1)
-    luck = (1 + np.vectorize(math.erf)(sums / np.sqrt(2 * minor + 2))) / 2
-    return np.flatnonzero(minor >= floor * (1 + luck))
+    uniforms = (1 + np.vectorize(math.erf)(sums / np.sqrt(2 * minor + 2))) / 2
+    return np.flatnonzero(minor >= floor * (1 + uniforms))
 
 
 def listing_probability(counts: Floats, floor: int) -> Floats:

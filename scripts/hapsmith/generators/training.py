@@ -12,14 +12,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hapsmith.arrays import Array, Floats, evenly_spaced
-from hapsmith.bits import BitMatrix
-from hapsmith.devices import Replayed
-from hapsmith.errors import DivergenceError
+from hapsmith.core.arrays import Array, Floats, evenly_spaced
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.devices import Replayed
+from hapsmith.core.errors import DivergenceError
+from hapsmith.core.seeds import derive_seed
 from hapsmith.generators.base import identify_training
-from hapsmith.generators.neural import TrainingOptions
-from hapsmith.neighbours import Neighbours
-from hapsmith.seeds import derive_seed
+from hapsmith.generators.training_options import TrainingOptions
+from hapsmith.stats.aats import Neighbours
 
 log = logging.getLogger(__name__)
 

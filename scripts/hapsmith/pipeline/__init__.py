@@ -1,1 +1,1 @@
-"""What the Snakefile and its adapters need, kept here so that it can be tested."""
+"""From a config to jobs: the plan, the steps, and the journal of what has been made."""

@@ -10,8 +10,9 @@ import jsonschema
 import yaml
 
 from hapsmith.cohort.regions import parse_regions
-from hapsmith.errors import InputError, suggestion
-from hapsmith.pipeline.layout import read_yaml
+from hapsmith.core.errors import InputError, suggestion
+from hapsmith.core.layout import read_yaml
+from hapsmith.pipeline.model_schema import known_kinds, model_schema
 
 Config = dict[str, Any]
 SIMULATED = "simulated"
@@ -27,8 +28,7 @@ def resolve_config(given: Mapping[str, Any]) -> Config:
         if config["cohort"]["phenotypes"]:
             del demo["risk"]
         config = _checked(_merge(_merge(defaults, demo), given), schema, "")
-    kinds = read_yaml("workflow/schemas/models.schema.yaml")["$defs"]
-    config["models"] = [_model(model, kinds) for model in config["models"]]
+    config["models"] = [resolve_model(model) for model in config["models"]]
     for name, count in Counter(model["name"].casefold() for model in config["models"]).items():
         if count > 1:
             raise InputError(
@@ -75,15 +75,15 @@ def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
     return merged
 
 
-def _model(model: str | Mapping[str, Any], kinds: Mapping[str, Any]) -> Config:
+def resolve_model(model: str | Mapping[str, Any]) -> Config:
     given = {"kind": model} if isinstance(model, str) else model
     kind = str(given.get("kind", given.get("name")))
-    if kind not in kinds:
+    if kind not in (kinds := known_kinds()):
         raise InputError(
             f"Config: a model has the unknown kind {kind!r}. {suggestion(kind, kinds)}"
         )
     whole = {"name": kind, "kind": kind, **given}
-    checked: Config = _checked(whole, kinds[kind], f"models.{whole['name']}")
+    checked: Config = _checked(whole, model_schema(kind), f"models.{whole['name']}")
     return checked
 
 

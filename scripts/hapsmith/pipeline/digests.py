@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from hapsmith.storage import sha256, write_atomically
+from hapsmith.core.storage import sha256, write_atomically
 
 SMALLEST_CACHED = 1 << 24
 

@@ -14,8 +14,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from hapsmith.core.storage import remove, write_atomically
 from hapsmith.pipeline.digests import file_digest
-from hapsmith.storage import remove, write_atomically
 
 RELEASING_JOB = "write_release"
 

@@ -3,26 +3,55 @@
 import csv
 from pathlib import Path
 
-ERROR_MARK = "] Error: "
+# The command shows lines with this mark, and keeps Snakemake's own in a log.
+MARK = "[hapsmith] "
+ERROR = "] Error: "
+MADE = {
+    "cohort/summary.tsv": "who and what was read",
+    "genomes": "artificial genomes, not cleared for release",
+    "metrics.tsv": "how faithful they are",
+    "release_decision.tsv": "the verdict on each model",
+    "risk": "the GWAS and risk scores",
+    "l0_benchmark/results.tsv": "the L0 study",
+    "demography/history.tsv": "population size through time",
+    "figures/*.html": "figures: open it in a browser",
+    "release": "the folder to publish",
+}
 
 
-def errors_since(started: float, logs: Path) -> str:
-    """The messages of this run's failed jobs, which Snakemake's own report would bury."""
-    recent = (log for log in sorted(logs.rglob("*.log")) if log.stat().st_mtime >= started)
-    lines = (line for log in recent for line in log.read_text(encoding="utf-8").splitlines())
-    return "\n".join(line for line in lines if ERROR_MARK in line)
+def success_message(started: float, results: Path) -> str:
+    made = {str(path): what for name, what in MADE.items() for path in sorted(results.glob(name))}
+    width = max(map(len, made), default=0)
+    listing = [f"  {path:{width}}  {what}" for path, what in made.items()]
+    return _marked([*_outcome(started, results), "Results:", *(listing or [f"  {results}"])])
 
 
-def release_message(started: float, decision: Path, receipt: Path) -> str:
-    """The outcome, if this run has reached one."""
+def failure_message(started: float, results: Path) -> str:
+    """The errors of this run's jobs, which Snakemake's own report would bury."""
+    errors = []
+    for log in sorted((results / "logs").rglob("*.log")):
+        _, found, error = log.read_text(encoding="utf-8").partition(ERROR)
+        if found and log.stat().st_mtime >= started:
+            errors.append(error.partition("\nTraceback")[0].strip())
+    lines = [line for error in dict.fromkeys(errors) for line in f"Error: {error}".splitlines()]
+    return _marked([*_outcome(started, results), *lines])
+
+
+def _outcome(started: float, results: Path) -> list[str]:
+    """Of the decision, if this run has reached one."""
+    receipt = results / "release_files.txt"
     if not receipt.exists() or receipt.stat().st_mtime < started:
-        return ""
-    with decision.open(encoding="utf-8", newline="") as file:
+        return []
+    with (results / "release_decision.tsv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:
         if row["released"] == "True":
-            said = f"Released {row['model']} in {decision.with_name('release')}. {row['reason']}"
-            traits = f"Phenotypes: {row['phenotypes']}. {row['phenotypes_reason']}"
-            return f"{said}\n{traits}" if row["phenotypes"] else said
+            traits = [f"Phenotypes: {row['phenotypes']}. {row['phenotypes_reason']}"]
+            said = f"Released {row['model']} in {results / 'release'}. {row['reason']}"
+            return [said, *(traits if row["phenotypes"] else [])]
     lines = (f"  {row['model']}: {row['verdict']}. {row['reason']} {row['remedy']}" for row in rows)
-    return "\n".join(["No model passed, so there is no release.", *lines])
+    return ["No model passed, so there is no release.", *map(str.rstrip, lines)]
+
+
+def _marked(lines: list[str]) -> str:
+    return "\n".join(MARK + line for line in lines)

@@ -4,8 +4,8 @@ import re
 import secrets
 from pathlib import Path
 
-from hapsmith.errors import InputError
-from hapsmith.storage import write_atomically
+from hapsmith.core.errors import InputError
+from hapsmith.core.storage import write_atomically
 
 SECRET = "secret.txt"
 
@@ -17,10 +17,13 @@ def draw_secret(path: Path) -> None:
 
 
 def read_secret(path: Path) -> str:
-    text = path.read_text(encoding="utf-8-sig", errors="replace").strip().lower()
-    if not re.fullmatch(r"[0-9a-f]{32,}", text):
+    return checked_secret(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
+
+
+def checked_secret(text: str, source: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{32,}", secret := text.strip().lower()):
         raise InputError(
-            f"{path} is not a secret: it must hold 32 or more hexadecimal digits, as the {SECRET} "
-            "of an earlier run does."
+            f"{source} is not a secret: it must hold 32 or more hexadecimal digits, as the "
+            f"{SECRET} of an earlier run does."
         )
-    return text
+    return secret

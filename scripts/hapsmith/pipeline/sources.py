@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hapsmith.cohort.files import companions
-from hapsmith.errors import InputError
+from hapsmith.cohort.formats.files import companions
+from hapsmith.core.errors import InputError
+from hapsmith.core.layout import read_yaml
+from hapsmith.core.storage import sha256
 from hapsmith.pipeline.config import SIMULATED, Config
-from hapsmith.pipeline.layout import read_yaml
-from hapsmith.storage import sha256
 
 FILE_KEYS = ("genotypes", "legend", "samples", "sites", "genetic_map")
 BYTES_PER_JOB, TEXT_INFLATION = 35_000_000, 25
@@ -31,6 +31,11 @@ class Source:
     options: dict[str, Any]
     genotypes: Download | None = None
     sheet: Download | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments of `read_cohort`."""
+        return self.files | self.options
 
     @property
     def companions(self) -> list[str]:

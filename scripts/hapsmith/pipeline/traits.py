@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hapsmith.errors import InputError, suggestion
+from hapsmith.core.errors import InputError, suggestion
 from hapsmith.pipeline.config import SIMULATED, Config
 
 DEMO_TRAITS = ("height", "disease")

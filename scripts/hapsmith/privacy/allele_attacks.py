@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hapsmith.arrays import Floats
-from hapsmith.bits import BitMatrix
+from hapsmith.core.arrays import Floats
+from hapsmith.core.bits import BitMatrix
 from hapsmith.privacy.scene import Scene, minor_sums, per_person, weighted_sums
 
 RARE_IN_PANEL = 2

@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 from scipy.stats import fisher_exact
 
-from hapsmith.arrays import Flags, evenly_spaced
-from hapsmith.bits import BitMatrix
-from hapsmith.cohort.kinship import dosage_planes, kinship_sites, related_pairs, relative_threshold
-from hapsmith.nearest import NearestSearch
+from hapsmith.core.arrays import Flags, evenly_spaced
+from hapsmith.core.bits import BitMatrix
+from hapsmith.stats.kinship import dosage_planes, kinship_sites, related_pairs, relative_threshold
+from hapsmith.stats.nearest import NearestSearch
 
 # A near copy lies within this share of a held-out person's usual distance from the nearest donor.
 NEAR, TYPICAL_ROWS = 0.5, 2500
 
 
 def count_copies(release: BitMatrix, donors: BitMatrix, held_out: BitMatrix) -> pd.DataFrame:
-    """Each kind of likeness among artificial and held-out people, and the chance of that excess."""
+    """Each kind of likeness among artificial and held-out people, and the p-value of any excess."""
     found: dict[str, tuple[Flags, Flags]] = {}
     for unit, as_rows in (("people", dosage_planes), ("haplotypes", BitMatrix.transpose)):
         search, strangers = NearestSearch(as_rows(donors)), as_rows(held_out)

@@ -11,7 +11,7 @@ The offsets have the variance that non-members show. If it is large, each group 
 import numpy as np
 from scipy import stats
 
-from hapsmith.arrays import Array, Flags, Floats, Integers
+from hapsmith.core.arrays import Array, Flags, Floats, Integers
 
 TINY = 1e-6
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Integers
-from hapsmith.bits import BitMatrix
-from hapsmith.cohort.kinship import dosage_planes
-from hapsmith.nearest import nearest
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.bits import BitMatrix
 from hapsmith.privacy.matches import longest_matches
 from hapsmith.privacy.scene import Scene, fit_attack_forest, per_person
+from hapsmith.stats.kinship import dosage_planes
+from hapsmith.stats.nearest import nearest
 
 WINDOW_DOUBLINGS, COUNTED_AT_ONCE = 5, 1 << 14
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from hapsmith.arrays import Integers, Words
-from hapsmith.bits import WORD, kernel
+from hapsmith.core.arrays import Integers, Words
+from hapsmith.core.bits import WORD
+from hapsmith.core.kernels import kernel
 
 PIECE_SITES, PIECES_PER_CHUNK = 32, 64
 

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm, rankdata
 
-from hapsmith.arrays import Flags, Floats, Integers
-from hapsmith.privacy import allele_attacks, haplotype_attacks, roc
+from hapsmith.core.arrays import Flags, Floats, Integers
+from hapsmith.privacy import allele_attacks, haplotype_attacks
 from hapsmith.privacy.scene import Scene
 from hapsmith.privacy.targets import Targets
 from hapsmith.privacy.trait_attacks import KnownTraits, attack_traits, measure_by_trait
+from hapsmith.stats import roc
 
 ATTACKS: dict[str, Callable[[Scene], Floats]] = {
     "nearest neighbour": haplotype_attacks.nearest_neighbour,

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.core.arrays import Flags
 
 MAX_TARGETS = 5000
 CONTROL_SITES, CONTROL_ALLELES = 50_000, 10**9

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from hapsmith.arrays import Array, Floats, Integers
-from hapsmith.bits import BitMatrix, chunks
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.core.arrays import Array, Floats, Integers
+from hapsmith.core.bits import BitMatrix, chunks
+from hapsmith.core.seeds import derive_seed
 from hapsmith.generators.cohorts import training_data
 from hapsmith.generators.forest.model import Forest, ForestOptions
-from hapsmith.seeds import derive_seed
 
 ATTACK_FOREST = ForestOptions(min_count=0, trees=6)
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from hapsmith import storage
-from hapsmith.arrays import Flags, Floats, Integers, evenly_spaced
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.core import storage
+from hapsmith.core.arrays import Flags, Floats, Integers, evenly_spaced
+from hapsmith.core.bits import BitMatrix
 from hapsmith.privacy.allele_attacks import BLOCK_SITES
 from hapsmith.privacy.scene import fit_attack_forest, per_person
 from hapsmith.risk.dataset import genotypes_of

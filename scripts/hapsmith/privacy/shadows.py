@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags, Floats
 from hapsmith.cohort.split import family_positions
+from hapsmith.core.arrays import Flags, Floats
 from hapsmith.privacy.targets import Targets
 
 SHADOW_ATTACK = "shadow models"

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.vq import kmeans, vq
 
-from hapsmith.arrays import Array, Flags, Floats, Integers
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort, broad_groups
 from hapsmith.cohort.split import family_codes
-from hapsmith.components import Components
-from hapsmith.privacy import roc
+from hapsmith.core.arrays import Array, Flags, Floats, Integers
+from hapsmith.core.bits import BitMatrix
 from hapsmith.privacy.group_bounds import group_bounds
 from hapsmith.privacy.scene import minor_sums
+from hapsmith.stats import roc
+from hapsmith.stats.pca import PCA
 
 EVERYONE, CASES, POOLED = "everyone", "cases", "the smallest groups together"
 AXES, CLUSTERS, PEOPLE_PER_CLUSTER = 6, 6, 100
@@ -43,7 +43,7 @@ class Targets:
         smallest_group: int,
         rng: np.random.Generator,
     ) -> Self:
-        scores = Components.fit(cohort.alleles, AXES, rng).project(cohort.alleles)
+        scores = PCA.fit(cohort.alleles, AXES, rng).project(cohort.alleles)
         coordinates = scores[::2] + scores[1::2]
         burden = minor_sums(cohort.alleles, panel.minor_counts() <= 0.01 * panel.columns, panel)
         return cls(

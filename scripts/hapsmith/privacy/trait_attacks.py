@@ -7,16 +7,16 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags, Floats
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.kinship import dosage_planes
-from hapsmith.nearest import nearest
+from hapsmith.core.arrays import Flags, Floats
 from hapsmith.privacy.scene import Scene
 from hapsmith.privacy.targets import CASES, EVERYONE, Targets
 from hapsmith.risk.baselines import HERITABILITIES, ridge_path
 from hapsmith.risk.dataset import genotypes_of
 from hapsmith.risk.l0 import fit_l0
 from hapsmith.risk.problem import Problem, Solution
+from hapsmith.stats.kinship import dosage_planes
+from hapsmith.stats.nearest import nearest
 from hapsmith.uses.traits import problems_of
 
 TRAIT_ATTACKS = ("GWAS", "ridge score", "sparse score", "nearest person")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Selection
-from hapsmith.bits import BitMatrix
+from hapsmith.core.arrays import Floats, Selection
+from hapsmith.core.bits import BitMatrix
 from hapsmith.generators.forest.model import Forest
 from hapsmith.privacy.scene import Scene, per_person, weighted_sums
 

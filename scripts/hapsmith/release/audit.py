@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.core.arrays import Floats
 from hapsmith.privacy.copies import count_copies
 from hapsmith.privacy.membership import attack_membership
 from hapsmith.privacy.roles import FEWEST_TO_ATTACK, Roles

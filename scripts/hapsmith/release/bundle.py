@@ -10,21 +10,21 @@ import pandas as pd
 
 from hapsmith import __version__
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.kinship import SECOND_DEGREE
 from hapsmith.cohort.sheets import write_sheet
 from hapsmith.cohort.vcf import write_vcf
-from hapsmith.pages import render
+from hapsmith.core.pages import render
+from hapsmith.core.storage import remove, sha256
+from hapsmith.core.tables import write_table
 from hapsmith.privacy.membership import ATTACKS
 from hapsmith.privacy.targets import CASES, POOLED
 from hapsmith.release import limits, rules
 from hapsmith.release.evidence import Evidence, Row
-from hapsmith.release.folder import RELEASE, publish
+from hapsmith.release.folder import GENOMES, PHENOTYPES, RELEASE, data_digest, publish
 from hapsmith.release.ledger import RELEASED, Ledger, combined_auc
-from hapsmith.storage import remove, sha256
-from hapsmith.tables import write_table
+from hapsmith.stats.kinship import SECOND_DEGREE
 
 NOTE = "Artificial genomes. Nobody in this file is a real person."
-GENOMES, PHENOTYPES, CHECKSUMS = "genomes.vcf.gz", "phenotypes.tsv", "SHA256SUMS"
+CHECKSUMS = "SHA256SUMS"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def write_release(
         write_table(phenotypes, draft / PHENOTYPES)
         bound = max(bound, dossier.released["phenotypes_auc_bound"])
     ledger = Ledger(results)
-    ledger.enter(RELEASED, data_files(draft), bound)
+    ledger.enter(RELEASED, data_digest(draft), bound)
     report = _report(dossier, genomes, ledger.entries(RELEASED)["auc_bound"].tolist())
     (draft / "report.html").write_text(report, encoding="utf-8")
     names = sorted(path.name for path in draft.iterdir())
@@ -66,10 +66,6 @@ def write_release(
     publish(results, draft)
     remove(draft)
     return [results / RELEASE / name for name in (*names, CHECKSUMS)]
-
-
-def data_files(folder: Path) -> list[Path]:
-    return [folder / name for name in (GENOMES, PHENOTYPES) if (folder / name).exists()]
 
 
 def _report(dossier: Dossier, genomes: Cohort, bounds: list[float]) -> str:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from hapsmith.arrays import Flags
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort, artificial_cohort, rsids
+from hapsmith.core.arrays import Flags
 from hapsmith.generators.cohorts import LEARNED_TRAIT
 from hapsmith.release.limits import SMALLEST_GROUP
 

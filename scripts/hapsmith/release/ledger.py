@@ -5,14 +5,15 @@ import math
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import NormalDist
 
 import pandas as pd
-from scipy.stats import norm
 
 from hapsmith.cohort.roster import Roster
+from hapsmith.core.errors import InputError
+from hapsmith.core.storage import write_atomically
+from hapsmith.core.tables import read_table
 from hapsmith.release.limits import MAX_AUC
-from hapsmith.storage import sha256, write_atomically
-from hapsmith.tables import read_table
 
 LEDGER, ROSTER = "ledger.tsv", "roster.json"
 GENOMES_TRIED, PHENOTYPES_TRIED, RELEASED = "genomes tried", "phenotypes tried", "released"
@@ -25,9 +26,9 @@ class Ledger:
     def __init__(self, results: Path) -> None:
         self._results = results
 
-    def enter(self, event: str, files: Iterable[Path], auc_bound: float = math.nan) -> int:
+    def enter(self, event: str, digests: Iterable[str], auc_bound: float = math.nan) -> int:
         """Its number among the events of its kind."""
-        digest = hashlib.sha256("".join(sorted(map(sha256, files))).encode()).hexdigest()
+        digest = hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
         entries = self.entries(event)
         known = entries.loc[entries["digest"] == digest, "number"]
         number = int(known.iloc[0]) if len(known) else len(entries) + 1
@@ -49,6 +50,16 @@ class Ledger:
         return all(map(Path.exists, paths)) and Roster.is_same_cohort(*map(Roster.load, paths))
 
 
+def claim(results: Path, roster: Roster) -> None:
+    """A results folder, and so its ledger, belongs to one cohort."""
+    if (results / ROSTER).exists() and not roster.is_same_cohort(Roster.load(results / ROSTER)):
+        raise InputError(
+            f"{results} holds the results of a different cohort. Give this one its own `name` in "
+            "the config, or move that folder away."
+        )
+    roster.save(results / ROSTER)
+
+
 def combined_auc(bounds: Iterable[float]) -> float:
     """Of releases with independent noise: their separations add in squares.
 
@@ -57,8 +68,10 @@ def combined_auc(bounds: Iterable[float]) -> float:
     >>> round(combined_auc([0.6, 0.6]), 3)
     0.64
     """
-    separations = (norm.ppf(MAX_AUC if math.isnan(bound) else bound) for bound in bounds)
-    return float(norm.cdf(math.hypot(*separations)))
+    separations = (
+        NormalDist().inv_cdf(MAX_AUC if math.isnan(bound) else bound) for bound in bounds
+    )
+    return NormalDist().cdf(math.hypot(*separations))
 
 
 def _read(results: Path) -> pd.DataFrame:

@@ -7,7 +7,7 @@ MAX_TRUE_POSITIVE_RATE = 0.05
 MIN_USEFULNESS = 0.5
 
 ERROR_RATE = 0.05
-"""The chance that any released bound is too low, over all attempts on a cohort."""
+"""The probability that any released bound is too low, over all attempts on a cohort."""
 EXCESS_TAIL = 0.05
 """For the tests that look for a significant excess."""
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.core.arrays import Flags
+from hapsmith.core.seeds import derive_seed
 from hapsmith.generators.choice import plan_training
-from hapsmith.generators.cohorts import draw_genomes
+from hapsmith.generators.cohorts import People, draw_genomes
 from hapsmith.privacy.shadow_statistics import Replica
 from hapsmith.release.candidate import candidate
 from hapsmith.release.site_filter import SiteFilter
-from hapsmith.seeds import derive_seed
 from hapsmith.uses.traits import Traits, draw_phenotypes
 
 
@@ -23,7 +23,7 @@ from hapsmith.uses.traits import Traits, draw_phenotypes
 class Recipe:
     kind: str
     settings: dict[str, Any]
-    people: int | Mapping[str, int] | None
+    people: People
     modelled: Flags
     """The cohort's sites that the real model generates."""
     released: Flags
@@ -48,7 +48,7 @@ class Recipe:
             drawn = draw_phenotypes(genomes, donors, self.traits, own_seed, learned)
         return Replica(genomes, listed, drawn)
 
-    def _people_like(self, donors: Cohort) -> int | Mapping[str, int] | None:
+    def _people_like(self, donors: Cohort) -> People:
         """A shadow may have nobody of a tiny population that was asked for."""
         if not isinstance(self.people, Mapping):
             return self.people

@@ -5,9 +5,9 @@ from functools import reduce
 
 import numpy as np
 
-from hapsmith.arrays import evenly_spaced
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.split import family_codes
+from hapsmith.core.arrays import evenly_spaced
 from hapsmith.privacy.roles import join_people
 
 # Close relatives seldom recombine, or are phased differently, within this length.

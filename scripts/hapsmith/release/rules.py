@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hapsmith.privacy import roc
 from hapsmith.privacy.membership import COMBINED
 from hapsmith.privacy.targets import CASES, EVERYONE
 from hapsmith.privacy.trait_attacks import ALL_TRAITS
 from hapsmith.release import limits
 from hapsmith.release.evidence import Evidence, Row
+from hapsmith.stats import roc
 
 PASS, FAIL, INCONCLUSIVE = "pass", "fail", "inconclusive"
 STRICTER = "Raise the forest's min_count, or release a shorter region or fewer artificial people."

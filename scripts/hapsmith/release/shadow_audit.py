@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hapsmith import storage
-from hapsmith.arrays import Flags, Floats
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.generators import generator_class
+from hapsmith.core import storage
+from hapsmith.core.arrays import Flags, Floats
+from hapsmith.core.seeds import derive_seed
+from hapsmith.generators import declared
 from hapsmith.privacy.roles import Roles, join_people
 from hapsmith.privacy.shadow_statistics import Replica, Trace, frequency_scores, listing_scores
 from hapsmith.privacy.shadows import measure_shadow_attack, shadow_donors
@@ -20,7 +21,6 @@ from hapsmith.privacy.trait_attacks import measure_by_trait
 from hapsmith.release import limits
 from hapsmith.release.candidate import labelled_as_released
 from hapsmith.release.recipe import Recipe
-from hapsmith.seeds import derive_seed
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ def audit_with_shadows(
     """More rows for `attacks` and, if the release has traits, for `phenotype_attacks`."""
     outside = join_people(roles.others, roles.panel)
     pool, rng = join_people(roles.members, outside), np.random.default_rng(seed)
-    if not generator_class(recipe.kind).uses_validation:
+    if not declared(recipe.kind).uses_validation:
         roles = replace(roles, others=outside)
     asked, is_member = roles.draw_targets(rng)
     asked = labelled_as_released(asked, roles.members)

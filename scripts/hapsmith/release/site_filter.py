@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from hapsmith.arrays import Flags, Floats, Integers
-from hapsmith.bits import BitMatrix, chunks
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.kinship import dosage_planes
 from hapsmith.cohort.regions import chromosome_key
+from hapsmith.core.arrays import Flags, Floats, Integers
+from hapsmith.core.bits import BitMatrix, chunks
 from hapsmith.generators import generator_class
 from hapsmith.generators.site_list import draw_site_list, listing_probability
 from hapsmith.release import limits
+from hapsmith.stats.kinship import dosage_planes
 
 LINKED_BP = 100_000
 

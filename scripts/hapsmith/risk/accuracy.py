@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import rankdata
 
-from hapsmith.arrays import Floats
-from hapsmith.risk.regression import logistic
+from hapsmith.core.arrays import Floats
+from hapsmith.stats.regression import logistic
+from hapsmith.stats.roc import area_under_curve
 
 EVERYONE = "everyone"
 RESAMPLES = 200
@@ -61,14 +61,11 @@ def _quantitative(observed: Floats, baseline: Floats, predicted: Floats) -> dict
 
 
 def _binary(cases: Floats, baseline: Floats, log_odds: Floats) -> dict[str, float]:
-    def auc(scores: Floats) -> float:
-        ranks = rankdata(scores)[cases == 1]
-        return float((ranks.mean() - (len(ranks) + 1) / 2) / (len(cases) - len(ranks)))
-
+    auc, without = (area_under_curve(scores, cases == 1) for scores in (log_odds, baseline))
     fit = logistic(np.column_stack([np.ones(len(cases)), log_odds]), cases)
     return {
-        "auc": auc(log_odds),
-        "auc_beyond_covariates": auc(log_odds) - auc(baseline),
+        "auc": auc,
+        "auc_beyond_covariates": auc - without,
         "calibration_slope": fit.coefficients[1] if np.ptp(log_odds) > 1e-9 else np.nan,
         "calibration_bias": float(np.mean(expit(log_odds) - cases)),
     }

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from hapsmith.arrays import Floats, evenly_spaced
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import Floats, evenly_spaced
+from hapsmith.core.errors import InputError
 from hapsmith.risk.association import inflation
 from hapsmith.risk.dataset import Dataset
 from hapsmith.risk.estimator import RiskScore, as_problem, refuse_too_few

@@ -10,11 +10,11 @@ import yaml
 from scipy import special, stats
 
 from hapsmith import __version__
-from hapsmith.arrays import Floats
 from hapsmith.cohort.cohort import rsids
 from hapsmith.cohort.regions import chromosome_key
+from hapsmith.core.arrays import Floats
 from hapsmith.risk.problem import Problem
-from hapsmith.risk.regression import logistic
+from hapsmith.stats.regression import logistic
 
 # Above this χ² (p < 0.01), the score test's estimate gives way to a full logistic fit.
 REFIT_ABOVE = 6.63
@@ -30,21 +30,23 @@ def associate(problem: Problem) -> pd.DataFrame:
         _refit(problem, effects, errors)
         log_tails = special.log_ndtr(-np.abs(effects / errors))
     else:
-        total, freedom = problem.total, problem.freedom - 1
+        total, degrees_of_freedom = problem.total, problem.degrees_of_freedom - 1
         unexplained = np.maximum(total - effects * problem.marginal, 1e-12 * total)
-        errors = np.sqrt(unexplained / freedom * inverses)
-        log_tails = _log_t_tail(np.abs(effects / errors), freedom)
+        errors = np.sqrt(unexplained / degrees_of_freedom * inverses)
+        log_tails = _log_t_tail(np.abs(effects / errors), degrees_of_freedom)
     strengths = (-(log_tails + np.log(2)) / np.log(10)).clip(min=0)
     return pd.DataFrame(
         {"beta": effects, "standard_error": errors, "neg_log_10_p_value": strengths}
     )
 
 
-def _log_t_tail(statistics: Floats, freedom: int) -> Floats:
+def _log_t_tail(statistics: Floats, degrees_of_freedom: int) -> Floats:
     """Where the tail is too small for a float, it is the density over its rate of decay."""
-    exact = stats.t.logsf(statistics, freedom)
-    rates = freedom * statistics.clip(min=1) / (freedom + statistics**2)
-    return np.where(exact > -600, exact, stats.t.logpdf(statistics, freedom) - np.log(rates))
+    exact = stats.t.logsf(statistics, degrees_of_freedom)
+    rates = degrees_of_freedom * statistics.clip(min=1) / (degrees_of_freedom + statistics**2)
+    return np.where(
+        exact > -600, exact, stats.t.logpdf(statistics, degrees_of_freedom) - np.log(rates)
+    )
 
 
 def _refit(problem: Problem, effects: Floats, errors: Floats) -> None:

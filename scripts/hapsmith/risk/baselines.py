@@ -9,7 +9,7 @@ from scipy.stats import chi2
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lasso_path as library_lasso
 
-from hapsmith.arrays import Floats, Integers
+from hapsmith.core.arrays import Floats, Integers
 from hapsmith.risk.problem import Problem, Solution
 from hapsmith.risk.supports import Gram
 
@@ -52,7 +52,12 @@ def ridge_path(problem: Problem) -> Iterator[Solution]:
         dtype=float,
     )
     for heritability in HERITABILITIES:
-        penalty = np.count_nonzero(scales) / problem.freedom * (1 - heritability) / heritability
+        penalty = (
+            np.count_nonzero(scales)
+            / problem.degrees_of_freedom
+            * (1 - heritability)
+            / heritability
+        )
         standard = lsqr(columns, problem.response, np.sqrt(penalty), atol=1e-4, btol=1e-4)[0]
         yield Solution(standard * scales)
 
@@ -60,7 +65,7 @@ def ridge_path(problem: Problem) -> Iterator[Solution]:
 def clumping_path(problem: Problem, positions: Integers) -> Iterator[Solution]:
     """Marginal effects at the clumps' index sites, for rising p-value thresholds."""
     scales = problem.inverse_lengths
-    noise = problem.total / problem.freedom
+    noise = problem.total / problem.degrees_of_freedom
     statistics = (problem.marginal * scales) ** 2 / noise
     effects, clumps = np.zeros(len(scales)), clump(problem, statistics, positions)
     site = next(clumps, None)

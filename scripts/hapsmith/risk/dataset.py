@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hapsmith import storage
-from hapsmith.arrays import Array, Flags, Floats, Integers
-from hapsmith.bits import chunks
 from hapsmith.cohort.align import is_ambiguous
 from hapsmith.cohort.cohort import SITE_TYPES, Cohort, broad_groups
-from hapsmith.errors import InputError
-from hapsmith.risk.ancestry import PEOPLE_PER_COVARIATE, AncestryAxes, is_genome_wide
-from hapsmith.risk.genotypes import Genotypes
+from hapsmith.core import storage
+from hapsmith.core.arrays import Array, Flags, Floats, Integers
+from hapsmith.core.bits import chunks
+from hapsmith.core.errors import InputError
+from hapsmith.core.genotypes import Genotypes
+from hapsmith.stats.ancestry import PEOPLE_PER_COVARIATE, AncestryAxes, is_genome_wide
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ memory is that of the genotypes.
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Integers
-from hapsmith.bits import kernel
-from hapsmith.risk.genotypes import Codes, add_site, product
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.genotypes import Codes, add_site, product
+from hapsmith.core.kernels import kernel
 from hapsmith.risk.priors import draw_noise, draw_variance, relative_variances
 from hapsmith.risk.problem import Problem
 
@@ -21,7 +21,7 @@ DISCARDED_SHARE = 0.25
 def sample_dense(
     problem: Problem, start: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Each site's mean effect, and its chance of having one."""
+    """Each site's mean effect, and its probability of having one."""
     genotypes, effects = problem.genotypes, start.copy()
     sweeps = int(
         np.clip(CALLS_SWEPT / (genotypes.sites * genotypes.people), FEWEST_SWEEPS, MOST_SWEEPS)
@@ -66,7 +66,7 @@ def _sweep(
     residuals: Floats,
     rng: np.random.Generator,
 ) -> Floats:
-    """Draw each effect in turn. Returns its conditional mean and chance of not being 0.
+    """Draw each effect in turn. Returns its conditional mean and probability of not being 0.
 
     `residuals` are times the weights, and `shares` are of the slabs and then the spike.
     """

@@ -10,12 +10,12 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from hapsmith.arrays import Array, Floats, Integers
-from hapsmith.errors import DivergenceError, InputError
+from hapsmith.core.arrays import Array, Floats, Integers
+from hapsmith.core.errors import DivergenceError, InputError
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk import METHODS, NETWORK
 from hapsmith.risk.baselines import clumping_path, lasso_path, ridge_path
 from hapsmith.risk.garrote import garrote_path
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.l0 import fit_l0
 from hapsmith.risk.problem import Problem, Solution
 from hapsmith.risk.tuning import Path, cross_validate
@@ -89,14 +89,14 @@ class RiskScore(BaseEstimator):  # type: ignore[misc]
         return self.intercept_ + scores + given @ self.covariate_coef_
 
     def predict(self, X: Array | Genotypes, covariates: Array | None = None) -> Floats:  # noqa: N803
-        """The expected trait: for a binary one, the chance of being a case."""
+        """The expected trait: for a binary one, the probability of being a case."""
         expected = self.decision_function(X, covariates)
         return expit(expected) if self.binary_ else expected
 
     @available_if(lambda self: getattr(self, "binary_", True))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Array | Genotypes, covariates: Array | None = None) -> Floats:  # noqa: N803
-        chances = self.predict(X, covariates)
-        return np.column_stack([1 - chances, chances])
+        probabilities = self.predict(X, covariates)
+        return np.column_stack([1 - probabilities, probabilities])
 
     def score(self, X: Array | Genotypes, y: Array, covariates: Array | None = None) -> float:  # noqa: N803
         """R², or the AUC of a binary trait."""

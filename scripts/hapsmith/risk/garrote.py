@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hapsmith.arrays import Floats
-from hapsmith.bits import kernel
+from hapsmith.core.arrays import Floats
+from hapsmith.core.kernels import kernel
 from hapsmith.risk.problem import Problem, Solution
 from hapsmith.risk.screening import screen
 from hapsmith.risk.supports import Gram, gram_row
@@ -23,7 +23,9 @@ def garrote_path(problem: Problem) -> Iterator[Solution]:
     effects[np.searchsorted(found.sites, found.members)] = found.effects
     gram, total = Gram.of(part), part.total
     for sparsity in SPARSITIES:
-        gates = settle(gram, part.marginal, part.squares, total, part.freedom, sparsity, effects)
+        gates = settle(
+            gram, part.marginal, part.squares, total, part.degrees_of_freedom, sparsity, effects
+        )
         whole = np.zeros((2, problem.genotypes.sites))
         whole[:, found.sites] = effects * (gates >= LEAST_GATE), gates
         yield Solution(*whole)

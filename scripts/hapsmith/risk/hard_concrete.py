@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hapsmith.arrays import Floats, Integers
-from hapsmith.devices import reproducible
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.devices import reproducible
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk.gates import HardConcrete
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.problem import Problem, Solution
 from hapsmith.risk.screening import screen
 
@@ -106,8 +106,8 @@ def _train(problem: Problem, inputs: Tensor, unit: float, hidden_units: int) -> 
         if problem.binary:
             log_odds = offset + predictions
             deviance = 2 * (nn.functional.softplus(log_odds) - trait * log_odds).sum(dim=1)
-            chances = log_odds.detach().sigmoid()
-            deviance += added * (chances * (1 - chances)).sum(dim=1)
+            probabilities = log_odds.detach().sigmoid()
+            deviance += added * (probabilities * (1 - probabilities)).sum(dim=1)
         else:
             deviance = (departures - predictions).square().sum(dim=1) + people * added
         decay = HIDDEN_DECAY * (models.hidden.square().sum() + models.readout.square().sum())

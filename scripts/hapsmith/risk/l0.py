@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hapsmith.arrays import Integers
+from hapsmith.core.arrays import Integers
 from hapsmith.risk.dense import sample_dense
 from hapsmith.risk.priors import draw_noise, draw_variance, relative_variances
 from hapsmith.risk.problem import Problem, Solution

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hapsmith.arrays import Floats
+from hapsmith.core.arrays import Floats
 from hapsmith.risk.problem import Problem
 
 # Halfway between equal effects for each allele (0) and equal variance for each site (-1).
@@ -30,4 +30,4 @@ def draw_variance(
 
 def draw_noise(problem: Problem, unexplained: float, rng: np.random.Generator) -> float:
     floor = 1e-9 * problem.total
-    return float(max(unexplained, floor) / rng.chisquare(problem.freedom))
+    return float(max(unexplained, floor) / rng.chisquare(problem.degrees_of_freedom))

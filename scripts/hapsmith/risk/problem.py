@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from hapsmith.arrays import Flags, Floats, Selection
-from hapsmith.risk.genotypes import Genotypes
-from hapsmith.risk.regression import linearised, regress
+from hapsmith.core.arrays import Flags, Floats, Selection
+from hapsmith.core.genotypes import Genotypes
+from hapsmith.stats.regression import linearised, regress
 
 # A site with less than this share of its sum of squares left is a copy of the covariates.
 LEAST_SPREAD = 1e-5
@@ -20,7 +20,7 @@ class Solution:
     effects: Floats
     """For each ALT allele, in units of the trait or its log odds."""
     inclusion: Floats | None = None
-    """Each site's chance of having an effect, from the methods that give one."""
+    """Each site's probability of having an effect, from the methods that give one."""
     nonlinear: Callable[[Genotypes], Floats] | None = None
     """What a network adds to each person's sum of effects."""
     scale: float = 1.0
@@ -102,7 +102,7 @@ class Problem:
         return np.ascontiguousarray(axes[:, sizes > 1e-9])
 
     @property
-    def freedom(self) -> int:
+    def degrees_of_freedom(self) -> int:
         return int(self.included.sum()) - self.basis.shape[1]
 
     def adjusted(self, values: Floats) -> Floats:

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
 from hapsmith.cohort.align import is_ambiguous, match_sites, on_other_strand
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.cohort.text import numbers, read_columns
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import Floats
+from hapsmith.core.errors import InputError
+from hapsmith.core.tables import as_text
 from hapsmith.risk.dataset import genotypes_of
 from hapsmith.risk.estimator import RiskScore
-from hapsmith.tables import as_text
 
 COLUMNS = {
     "chrom": ("chrname",),
@@ -46,7 +46,9 @@ def write_scoring_file(
         }
     )
     if model.inclusion_ is not None:
-        table["variant_description"] = [f"inclusion={chance:.3g}" for chance in model.inclusion_]
+        table["variant_description"] = [
+            f"inclusion={probability:.3g}" for probability in model.inclusion_
+        ]
     table = table[model.coef_ != 0]
     name = " ".join(trait.split())
     facts = {

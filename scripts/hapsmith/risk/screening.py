@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Integers
+from hapsmith.core.arrays import Floats, Integers
 from hapsmith.risk.problem import Problem
 from hapsmith.risk.supports import Gram, Support, add_all, add_greedily
 
@@ -12,12 +12,12 @@ MOST_MEMBERS = 400
 MOST_ROUNDS = 8
 CANDIDATES = 256
 CANDIDATES_PER_MEMBER = 6
-# Adjacent sites stand in for one another, so each run of this many sends only its best.
+# Adjacent sites are proxies of one another, so each run of this many sends only its best.
 RUN = 16
 NEIGHBOURHOOD = 200
-STAND_INS = 30
-# As many units of χ² as a stand-in may lose against a member.
-STAND_IN_LOSS = 16
+PROXIES = 30
+# As many units of χ² as a proxy may lose against a member.
+PROXY_LOSS = 16
 RIDGE = 1e-4
 
 
@@ -43,7 +43,7 @@ def screen(problem: Problem) -> Screen:
     threshold = 2 * np.log(len(squares)) - 2
     for rounds in range(MOST_ROUNDS + 1):
         unexplained = max(float(residuals @ residuals), 1e-9 * problem.total)
-        noise = unexplained / max(problem.freedom - len(members), 1)
+        noise = unexplained / max(problem.degrees_of_freedom - len(members), 1)
         statistics = products**2 / (squares * noise)
         count = CANDIDATES + CANDIDATES_PER_MEMBER * len(members)
         if rounds == MOST_ROUNDS or statistics.max() < threshold:
@@ -55,8 +55,8 @@ def screen(problem: Problem) -> Screen:
         members, effects[found] = found, found_effects
         residuals = problem.residuals(effects)
         products = problem.products(residuals)
-    rivals = _stand_ins(problem, members, effects[members], products, noise)
-    sites = np.unique(np.concatenate([members, rivals, _best(statistics, count)]))
+    proxies = _proxies(problem, members, effects[members], products, noise)
+    sites = np.unique(np.concatenate([members, proxies, _best(statistics, count)]))
     return Screen(sites[squares[sites] < np.inf], members, effects[members], noise, statistics)
 
 
@@ -78,14 +78,14 @@ def _select(
     problem: Problem, candidates: Integers, members: Integers, least_gain: float
 ) -> tuple[Integers, Floats]:
     part = problem.at_sites(candidates)
-    slots = max(1, min(MOST_MEMBERS, problem.freedom // 4))
+    slots = max(1, min(MOST_MEMBERS, problem.degrees_of_freedom // 4))
     support, gram = Support.empty(part, RIDGE * part.squares, slots), Gram.of(part)
     add_all(support, gram, np.searchsorted(candidates, members))
     add_greedily(support, gram, least_gain)
     return candidates[support.sites], support.effects[: support.size[0]]
 
 
-def _stand_ins(
+def _proxies(
     problem: Problem, members: Integers, effects: Floats, products: Floats, noise: float
 ) -> Integers:
     """The sites near each member that would do nearly as well in its place."""
@@ -95,6 +95,6 @@ def _stand_ins(
         part = problem.at_sites(near)
         alone = products[near] + effect * Gram.of(part).row(member - near.start)
         gains = alone**2 / (noise * np.where(part.squares > 0, part.squares, np.inf))
-        gains -= 0.8 * gains[member - near.start] - STAND_IN_LOSS
-        found.append(near.start + _best(gains, STAND_INS))
+        gains -= 0.8 * gains[member - near.start] - PROXY_LOSS
+        found.append(near.start + _best(gains, PROXIES))
     return np.concatenate(found)

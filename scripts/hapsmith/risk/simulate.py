@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from hapsmith.arrays import Alleles, Floats, Integers
-from hapsmith.risk.genotypes import Genotypes
+from hapsmith.core.arrays import Alleles, Floats, Integers
+from hapsmith.core.genotypes import Genotypes
 
 EFFECTIVE_SIZE, RATE_PER_BP, SEGMENT_BP = 10_000, 1e-8, 500_000
 LEAST_FREQUENCY = 0.01

@@ -8,9 +8,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats
+from hapsmith.core.arrays import Floats
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk.estimator import RiskScore
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.simulate import Trait, simulate_genotypes, simulate_trait
 
 log = logging.getLogger(__name__)

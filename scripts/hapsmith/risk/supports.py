@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hapsmith.arrays import Flags, Floats, Integers, Words
-from hapsmith.bits import kernel
-from hapsmith.risk.genotypes import Codes, Genotypes, add_site, count_products, product
+from hapsmith.core.arrays import Flags, Floats, Integers, Words
+from hapsmith.core.genotypes import Codes, Genotypes, add_site, count_products, product
+from hapsmith.core.kernels import kernel
 from hapsmith.risk.problem import Problem
 
 # A move this many units of log odds behind the best is never drawn, which spares its exp and log.
@@ -227,7 +227,7 @@ def _flip_each(
 ) -> None:
     """Gibbs steps on whether each site in turn is a member.
 
-    Most sites have a tiny chance of entering. One exponential clock serves them all: a site enters
+    Most sites are unlikely to enter. One exponential clock serves them all: a site enters
     when their hazards, summed, run it down.
     """
     clock = rng.standard_exponential()

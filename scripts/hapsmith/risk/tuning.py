@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from hapsmith.risk.problem import Problem, Solution
-from hapsmith.risk.regression import regress
+from hapsmith.stats.regression import regress
 
 FOLDS = 3
 PATIENCE = 4

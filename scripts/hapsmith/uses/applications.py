@@ -8,7 +8,7 @@ import pandas as pd
 
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.findings import Findings
+from hapsmith.core.findings import Findings
 from hapsmith.uses import painting, selection
 from hapsmith.uses.imputation import Experiment, Imputer, compare_imputation
 

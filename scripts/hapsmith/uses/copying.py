@@ -7,8 +7,9 @@ with an array's sites typed it imputes the rest.
 
 import numpy as np
 
-from hapsmith.arrays import Alleles, Flags, Floats, Integers, genetic_gaps
-from hapsmith.bits import BitMatrix, kernel, map_in_threads
+from hapsmith.core.arrays import Alleles, Flags, Floats, Integers, genetic_gaps
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.kernels import kernel, map_in_threads
 
 SWITCHES_PER_CM = 5.0
 ERROR = 2e-4
@@ -27,7 +28,7 @@ def impute(
     chromosomes: Integers,
     centimorgans: Floats,
 ) -> Floats:
-    """Sites x targets: the chance of a 1. Both matrices are sites x haplotypes.
+    """Sites x targets: the probability of a 1. Both matrices are sites x haplotypes.
 
     Only the `typed` rows of `targets` are read.
     """
@@ -40,11 +41,11 @@ def impute(
     return np.concatenate(map_in_threads(lambda part: _impute(*fixed, part), parts)).T
 
 
-def squared_correlations(truth: BitMatrix, chances: Floats) -> Floats:
-    """Each site's r² between true alleles and imputed chances, or 0 where either does not vary."""
+def squared_correlations(truth: BitMatrix, probabilities: Floats) -> Floats:
+    """Each site's r² between true and imputed alleles, or 0 where either does not vary."""
     scores = np.zeros(truth.rows)
     for site in range(truth.rows):
-        alleles, imputed = truth[site : site + 1].unpack()[0], chances[site].astype(float)
+        alleles, imputed = truth[site : site + 1].unpack()[0], probabilities[site].astype(float)
         if np.ptp(alleles) and np.ptp(imputed):
             alleles, imputed = alleles - alleles.mean(), imputed - imputed.mean()
             scores[site] = (alleles @ imputed) ** 2 / ((alleles @ alleles) * (imputed @ imputed))
@@ -61,7 +62,7 @@ def _impute(panel: Alleles, typed: Integers, line: Floats, targets: Alleles) -> 
     """
     count, donors = len(typed), panel.shape[1]
     stride = int(np.sqrt(count)) + 1
-    chances = np.empty((len(targets), len(panel)), np.float32)
+    probabilities = np.empty((len(targets), len(panel)), np.float32)
     kept = np.empty((count // stride + 2, donors), np.float32)
     rights, lefts = np.empty((stride + 1, donors), np.float32), np.empty((2, donors), np.float32)
     # Beyond either end lies a typed site so far away that it says nothing.
@@ -84,14 +85,14 @@ def _impute(panel: Alleles, typed: Integers, line: Floats, targets: Alleles) -> 
             ):
                 skip = at < count and site == typed[at]
                 before, after = line[site] - places[at - 1], places[at + skip] - line[site]
-                chances[target, site] = _chance(
+                probabilities[target, site] = _chance(
                     panel[site], left, before, rights[row + skip], after
                 )
             if at < count:
                 _observe(
                     left, places[at] - places[at - 1], panel[typed[at]], alleles[at], lefts[at % 2]
                 )
-    return chances
+    return probabilities
 
 
 @kernel()
@@ -144,5 +145,5 @@ def _chance(donors: Alleles, left: Floats, before: float, right: Floats, after: 
 
 @kernel()
 def _transition(distance: float, donors: int) -> tuple[np.float32, np.float32]:
-    """The chance of no switch, and of switching to any one donor."""
+    """The probability of no switch, and of switching to any one donor."""
     return np.float32(np.exp(-distance)), np.float32(-np.expm1(-distance) / donors)

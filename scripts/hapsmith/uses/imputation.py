@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Flags, Floats, Integers
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.regions import chromosome_key
-from hapsmith.errors import InputError
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Flags, Floats, Integers
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError
+from hapsmith.core.findings import Findings
 from hapsmith.uses import copying
 from hapsmith.uses.setting import at_shared_sites, bootstrapped, some_people
 
@@ -82,8 +82,8 @@ class Experiment:
 
     def _scores(self, panel: BitMatrix, rows: Integers) -> Floats:
         truth, sites = self.targets.alleles[rows], self.public.sites.iloc[rows]
-        chances = self.imputer(panel, truth, self.typed[rows], sites.reset_index(drop=True))
-        return copying.squared_correlations(truth, chances)
+        probabilities = self.imputer(panel, truth, self.typed[rows], sites.reset_index(drop=True))
+        return copying.squared_correlations(truth, probabilities)
 
 
 def _default_array(train: Cohort) -> Flags:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
-from hapsmith.arrays import Floats, evenly_spaced
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Floats, evenly_spaced
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.findings import Findings
 from hapsmith.uses.copying import impute
 from hapsmith.uses.selection import reference_groups
 from hapsmith.uses.setting import at_shared_sites, bootstrapped, some_people
@@ -32,7 +32,7 @@ def donors_of(reference: Cohort) -> Cohort | None:
 
 
 def local_ancestry(donors: Cohort, targets: Cohort, points: Floats) -> Floats:
-    """Points x groups x haplotypes: the chance that the haplotype copied there is of that group.
+    """Points x groups x haplotypes: the probability of copying from that group there.
 
     Belonging to a group is imputed as if it were an untyped allele at each point. Groups are
     weighted equally, and short pieces, which are older than the groups, are smoothed away.
@@ -47,11 +47,15 @@ def local_ancestry(donors: Cohort, targets: Cohort, points: Floats) -> Floats:
         [targets.alleles, BitMatrix.zeros(panel.rows - len(donors.sites), targets.alleles.columns)]
     )
     typed = order < len(donors.sites)
-    chances = impute(panel[order], asked[order], typed, np.zeros(len(order), int), places[order])
-    chances = chances[~typed].reshape(len(points), len(members), -1) / members.sum(axis=1)[:, None]
-    chances /= chances.sum(axis=1, keepdims=True)
+    probabilities = impute(
+        panel[order], asked[order], typed, np.zeros(len(order), int), places[order]
+    )
+    probabilities = (
+        probabilities[~typed].reshape(len(points), len(members), -1) / members.sum(axis=1)[:, None]
+    )
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
     return gaussian_filter1d(
-        chances, min(SMOOTHING_CM / (points[1] - points[0]), len(points)), axis=0
+        probabilities, min(SMOOTHING_CM / (points[1] - points[0]), len(points)), axis=0
     )
 
 
@@ -59,10 +63,10 @@ def paint(donors: Cohort, targets: Cohort) -> pd.DataFrame:
     """A row for each segment: haplotype, group, and start and end in cM."""
     first, last = donors.sites["cm"].iloc[[0, -1]]
     edges = np.linspace(first, max(last, first + 1e-6), POINTS + 1)
-    chances = local_ancestry(
+    probabilities = local_ancestry(
         donors, some_people(targets, MOST_PEOPLE), (edges[1:] + edges[:-1]) / 2
     )
-    best = chances.argmax(axis=1).T
+    best = probabilities.argmax(axis=1).T
     haplotypes, starts = np.nonzero(np.diff(best, prepend=-1))
     ends = np.nonzero(np.diff(best, append=-1))[1] + 1
     groups = np.unique(donors.people["group"].to_numpy(str))[best[haplotypes, starts]]

@@ -6,12 +6,12 @@ import allel
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Floats, Integers, evenly_spaced
-from hapsmith.bits import BitMatrix
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort, broad_groups
 from hapsmith.cohort.read import in_populations
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Floats, Integers, evenly_spaced
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.findings import Findings
 from hapsmith.uses.setting import at_shared_sites, bootstrapped, correlation, some_people
 
 SCANS = ("pbs", "xpehh")

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from hapsmith.arrays import Integers
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.core.arrays import Integers
 
 BLOCKS, RESAMPLES = 40, 200
 Statistic = Callable[[pd.DataFrame], Mapping[str, float]]

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from hapsmith.arrays import Floats, evenly_spaced
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.errors import InputError
-from hapsmith.findings import Findings
+from hapsmith.core.arrays import Floats, evenly_spaced
+from hapsmith.core.errors import InputError
+from hapsmith.core.findings import Findings
+from hapsmith.core.genotypes import Genotypes
 from hapsmith.generators.cohorts import LEARNED_TRAIT
-from hapsmith.risk.ancestry import AncestryAxes
 from hapsmith.risk.association import associate, inflation
 from hapsmith.risk.dataset import genotypes_of
 from hapsmith.risk.estimator import RiskScore, as_problem
-from hapsmith.risk.genotypes import Genotypes
 from hapsmith.risk.problem import Problem
-from hapsmith.risk.regression import regress
+from hapsmith.stats.ancestry import AncestryAxes
+from hapsmith.stats.regression import regress
 from hapsmith.uses.setting import bootstrapped, correlation
 
 LEAST_FREQUENCY = 0.01

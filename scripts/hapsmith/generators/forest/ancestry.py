@@ -7,9 +7,9 @@ count as ancestry. Classes tile those axes, so clines and admixed people get cla
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Integers, evenly_spaced
-from hapsmith.bits import BitMatrix
-from hapsmith.components import Components, shared_axes
+from hapsmith.core.arrays import Floats, Integers, evenly_spaced
+from hapsmith.core.bits import BitMatrix
+from hapsmith.stats.pca import PCA, shared_axes
 
 AXES = 16
 FITTED_HAPLOTYPES = 8000
@@ -40,7 +40,7 @@ def learn_ancestry(
 def _coordinates(alleles: BitMatrix, populations: Integers, rng: np.random.Generator) -> Floats:
     """Each person's expected ancestry, given both haplotypes and, if there is one, the label."""
     fitted = alleles.take_columns(evenly_spaced(alleles.columns, FITTED_HAPLOTYPES))
-    scores = Components.fit(fitted, AXES, rng).project(alleles)
+    scores = PCA.fit(fitted, AXES, rng).project(alleles)
     scores -= scores.mean(axis=0)
     scores /= np.maximum(scores.std(axis=0), 1e-6)
     large = np.bincount(populations)[populations] >= SMALLEST_POPULATION

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Integers
-from hapsmith.bits import BitMatrix, chunks, r_squared
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.bits import BitMatrix, chunks, r_squared
 from hapsmith.generators.forest import walk
 from hapsmith.generators.forest.trees import Trees
 

@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from hapsmith.arrays import Array
+from hapsmith.core.arrays import Array
 from hapsmith.generators.base import TrainingData
 from hapsmith.generators.forest.ancestry import learn_ancestry
 from hapsmith.generators.forest.calibrate import calibrate

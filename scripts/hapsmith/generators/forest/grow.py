@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hapsmith.arrays import Array, Floats, Integers, Words
-from hapsmith.bits import BitMatrix, count_shared, kernel, map_in_threads, popcount
+from hapsmith.core.arrays import Array, Floats, Integers, Words
+from hapsmith.core.bits import BitMatrix, count_shared, popcount
+from hapsmith.core.kernels import kernel, map_in_threads
 from hapsmith.generators.forest.trees import Trees
 
 BLOCK = 64
@@ -56,7 +57,7 @@ class Nodes(NamedTuple):
     size: Integers
     carriers: Integers
     number: Integers
-    parent_chance: Floats
+    parent_probability: Floats
 
 
 def grow_trees(
@@ -132,16 +133,18 @@ def _grow_block(
     for at, first in enumerate(firsts):
         site = len(rows) - len(firsts) + at
         _count(columns, first, rows[site], both[: site - first])
-        site_splits, chances = [(0, 0, False)][:0], [0.0]
+        site_splits, probabilities = [(0, 0, False)][:0], [0.0]
         for tree in range(trees):
             _plant(nodes, everyone, ones[first:site], both[: site - first], ones[site], rules)
             done = len(site_splits)
-            _grow_tree(rows, columns, first, site, nodes, rules, tree, rng, site_splits, chances)
-            steps = _steps(site_splits, done, chances)
+            _grow_tree(
+                rows, columns, first, site, nodes, rules, tree, rng, site_splits, probabilities
+            )
+            steps = _steps(site_splits, done, probabilities)
             for index, step in enumerate(steps):
                 node, predictor, allele = site_splits[done + index]
                 splits.extend((float(node), float(predictor), 1.0 * allele, step / trees))
-            bases[at] += chances[0] / trees
+            bases[at] += probabilities[0] / trees
         counts[at] = len(site_splits)
     return np.array(splits).reshape(-1, 4), counts, bases
 
@@ -161,7 +164,7 @@ def _plant(
     size = len(rules.size_evidence) - 1
     nodes.members[0], nodes.ones[0, : len(ones)], nodes.both[0, : len(both)] = everyone, ones, both
     nodes.size[0], nodes.carriers[0], nodes.number[0] = size, carriers, 0
-    nodes.parent_chance[0] = (carriers + ROOT_PRIOR) / (size + 2 * ROOT_PRIOR)
+    nodes.parent_probability[0] = (carriers + ROOT_PRIOR) / (size + 2 * ROOT_PRIOR)
 
 
 @kernel()
@@ -175,17 +178,17 @@ def _grow_tree(
     tree: int,
     rng: np.random.Generator,
     splits: list[tuple[int, int, bool]],
-    chances: list[float],
+    probabilities: list[float],
 ) -> None:
-    """Add the tree's splits to `splits`, and set each node's chance of a 1 in `chances`."""
+    """Add the tree's splits to `splits`, and set each node's `probabilities` of a 1."""
     top = 0
     while top >= 0:
         size = nodes.size[top]
         carriers = _visible(nodes.carriers[top], size, rules.min_count)
-        chance = (carriers + rules.parent_weight * nodes.parent_chance[top]) / (
+        probability = (carriers + rules.parent_weight * nodes.parent_probability[top]) / (
             size + rules.parent_weight
         )
-        chances[nodes.number[top]] = chance
+        probabilities[nodes.number[top]] = probability
         candidate, carriers = -1, _visible(nodes.carriers[top], size, rules.strays)
         if 0 < carriers < size:
             jitter = rules.jitter[rng.integers(0, len(rules.jitter))]
@@ -197,9 +200,9 @@ def _grow_tree(
         allele = 2 * nodes.ones[top, candidate] <= size
         splits.append((nodes.number[top], first + candidate, allele))
         _divide(nodes, top, rows[first + candidate], allele, rows[site], columns, first, site)
-        nodes.number[top + 1], nodes.number[top] = len(chances), len(chances) + 1
-        nodes.parent_chance[top : top + 2] = chance
-        chances.extend((chance, chance))
+        nodes.number[top + 1], nodes.number[top] = len(probabilities), len(probabilities) + 1
+        nodes.parent_probability[top : top + 2] = probability
+        probabilities.extend((probability, probability))
         top += 1
 
 
@@ -294,11 +297,11 @@ def _count(columns: Words, first: int, members: Words, counts: Integers) -> None
 
 
 @kernel()
-def _steps(splits: list[tuple[int, int, bool]], first: int, chances: list[float]) -> Floats:
-    """Each split's step, from the leaves up. A node takes the chance of its larger side."""
+def _steps(splits: list[tuple[int, int, bool]], first: int, probabilities: list[float]) -> Floats:
+    """Each split's step, from the leaves up. A node takes the probability of its larger side."""
     steps = np.empty(len(splits) - first)
     for split in range(len(splits) - 1, first - 1, -1):
-        smaller, larger = chances[2 * split + 1], chances[2 * split + 2]
+        smaller, larger = probabilities[2 * split + 1], probabilities[2 * split + 2]
         steps[split - first] = smaller - larger
-        chances[splits[split][0]] = larger
+        probabilities[splits[split][0]] = larger
     return steps

@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from hapsmith.arrays import Array, Floats
-from hapsmith.bits import WORD, BitMatrix, map_in_threads
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import Array, Floats
+from hapsmith.core.bits import WORD, BitMatrix
+from hapsmith.core.errors import InputError
+from hapsmith.core.kernels import map_in_threads
 from hapsmith.generators.base import Sample, TrainingData
 from hapsmith.generators.chunked import Chunked, Part
 from hapsmith.generators.forest import walk

@@ -1,8 +1,11 @@
 """The forest's options, and what their defaults come to for a cohort of some size."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+
+from hapsmith.generators.kind import Kind, about
 
 MOST_TREES, FEWEST_TREES, HAPLOTYPES_FOR_MOST = 12, 4, 5000
 MIN_COUNT, HAPLOTYPES_PER_MIN_COUNT = 20, 40
@@ -11,9 +14,11 @@ CHUNK_SITES, CHUNK_ALLELES = 100_000, 10**9
 
 @dataclass(frozen=True, kw_only=True)
 class ForestOptions:
-    min_count: int | None = None
-    trees: int | None = None
-    chunk_sites: int | None = None
+    min_count: Annotated[
+        int | None, about("The fewest haplotypes that the model may learn from.", minimum=0)
+    ] = None
+    trees: Annotated[int | None, about("The trees at each site.", minimum=1)] = None
+    chunk_sites: Annotated[int | None, about("The sites in each chunk.", minimum=100)] = None
 
     def min_count_for(self, haplotypes: int) -> int:
         default = int(np.clip(haplotypes // HAPLOTYPES_PER_MIN_COUNT, 1, MIN_COUNT))
@@ -32,3 +37,13 @@ class ForestOptions:
 
     def chunks_for(self, sites: int, haplotypes: int) -> int:
         return -(-sites // (self.chunk_sites or min(CHUNK_SITES, CHUNK_ALLELES // haplotypes)))
+
+
+FOREST = Kind(
+    model="hapsmith.generators.forest.model:Forest",
+    options=ForestOptions,
+    releasable=True,
+    dial="min_count",
+    most_threads=None,
+    chunked=True,
+)

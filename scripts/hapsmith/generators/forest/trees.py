@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hapsmith.arrays import Flags, Floats, Integers
+from hapsmith.core.arrays import Flags, Floats, Integers
 
 
 class Trees(NamedTuple):
@@ -27,7 +27,7 @@ class Trees(NamedTuple):
     Beyond 1, it is drawn toward a smoothstep of that, and so on.
     """
     floor: Floats
-    """The least chance of either allele, for each site: mutations and genotyping errors."""
+    """The least probability of either allele, for each site: mutations and genotyping errors."""
 
     def first_sites(self, count: int) -> "Trees":
         """A forest in its own right, since no site depends on later ones."""

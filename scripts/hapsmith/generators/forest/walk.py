@@ -1,13 +1,14 @@
 """Walk along the sites with a forest: to fit ancestry's effects, to sample, and to score.
 
-At each site the trees give a chance of a 1, and a haplotype's ancestry class multiplies its odds
-by exp(features @ effects).
+At each site the trees give a probability of a 1, and a haplotype's ancestry class multiplies its
+odds by exp(features @ effects).
 """
 
 import numpy as np
 
-from hapsmith.arrays import Floats, Integers, Words
-from hapsmith.bits import WORD, kernel, lowest_bit
+from hapsmith.core.arrays import Floats, Integers, Words
+from hapsmith.core.bits import WORD, lowest_bit
+from hapsmith.core.kernels import kernel
 from hapsmith.generators.forest.trees import Trees
 
 MAX_LOG_ODDS = 8.0
@@ -29,9 +30,11 @@ def _workspace(trees: Trees, words: int) -> tuple[Words, Floats]:
 
 
 @kernel(fastmath=True)
-def _predict(trees: Trees, site: int, alleles: Words, members: Words, chances: Floats) -> None:
-    """Set each haplotype's chance of a 1 at `site`, from its alleles at earlier sites."""
-    chances[:] = trees.base[site]
+def _predict(
+    trees: Trees, site: int, alleles: Words, members: Words, probabilities: Floats
+) -> None:
+    """Set each haplotype's probability of a 1 at `site`, from its alleles at earlier sites."""
+    probabilities[:] = trees.base[site]
     for own, split in enumerate(range(trees.starts[site], trees.starts[site + 1])):
         node, predictor, step = trees.node[split], trees.predictor[split], trees.step[split]
         flip = np.uint64(0) if trees.allele[split] else ~np.uint64(0)
@@ -40,17 +43,17 @@ def _predict(trees: Trees, site: int, alleles: Words, members: Words, chances: F
             members[2 * own + 1, word] = smaller
             members[2 * own + 2, word] = members[node, word] ^ smaller
             while smaller:
-                chances[np.uint64(word * WORD + lowest_bit(smaller))] += step
+                probabilities[np.uint64(word * WORD + lowest_bit(smaller))] += step
                 smaller &= smaller - np.uint64(1)
     for done in range(int(trees.sharpening[site]) + 1):
         share = np.float32(min(trees.sharpening[site] - done, 1))
-        for haplotype in range(len(chances)):
-            mean = min(max(chances[haplotype], np.float32(0)), ONE)
-            chances[haplotype] = mean + share * mean * (ONE - mean) * (mean + mean - ONE)
+        for haplotype in range(len(probabilities)):
+            mean = min(max(probabilities[haplotype], np.float32(0)), ONE)
+            probabilities[haplotype] = mean + share * mean * (ONE - mean) * (mean + mean - ONE)
     floor = np.float32(trees.floor[site])
-    for haplotype in range(len(chances)):
-        chance = floor + chances[haplotype] * (ONE - floor - floor)
-        chances[haplotype] = min(chance, np.float32(1 - 2**-24))
+    for haplotype in range(len(probabilities)):
+        probability = floor + probabilities[haplotype] * (ONE - floor - floor)
+        probabilities[haplotype] = min(probability, np.float32(1 - 2**-24))
 
 
 @kernel(fastmath=True)
@@ -66,11 +69,11 @@ def _odds_factors(features: Floats, effects: Floats) -> Floats:
 
 @kernel()
 def _draw(
-    chances: Floats, factors: Floats, classes: Integers, rng: np.random.Generator, row: Words
+    probabilities: Floats, factors: Floats, classes: Integers, rng: np.random.Generator, row: Words
 ) -> None:
     for haplotype, group in enumerate(classes):
-        weight = chances[haplotype] * factors[group]
-        drawn = rng.random() * (1 - chances[haplotype] + weight) < weight
+        weight = probabilities[haplotype] * factors[group]
+        drawn = rng.random() * (1 - probabilities[haplotype] + weight) < weight
         row[haplotype // WORD] |= np.uint64(drawn) << np.uint64(haplotype % WORD)
 
 
@@ -80,29 +83,29 @@ def sample(
 ) -> Words:
     """Sites x packed haplotypes, one haplotype for each of `classes`."""
     alleles = np.zeros((len(trees.base), -(-len(classes) // WORD)), np.uint64)
-    members, chances = _workspace(trees, alleles.shape[1])
+    members, probabilities = _workspace(trees, alleles.shape[1])
     for site in range(len(alleles)):
-        _predict(trees, site, alleles, members, chances)
-        _draw(chances, _odds_factors(features, effects[site]), classes, rng, alleles[site])
+        _predict(trees, site, alleles, members, probabilities)
+        _draw(probabilities, _odds_factors(features, effects[site]), classes, rng, alleles[site])
     return alleles
 
 
 @kernel(fastmath=True)
 def log_likelihoods(trees: Trees, features: Floats, effects: Floats, alleles: Words) -> Floats:
     """Haplotypes (with the padding of the last word) x classes."""
-    members, chances = _workspace(trees, alleles.shape[1])
-    totals = np.zeros((len(chances), len(features)))
-    products, ceilings = np.ones_like(totals), np.ones(len(chances))
+    members, probabilities = _workspace(trees, alleles.shape[1])
+    totals = np.zeros((len(probabilities), len(features)))
+    products, ceilings = np.ones_like(totals), np.ones(len(probabilities))
     for site in range(len(alleles)):
-        _predict(trees, site, alleles, members, chances)
+        _predict(trees, site, alleles, members, probabilities)
         factors = _odds_factors(features, effects[site])
         scales = np.stack((factors, 1 / factors))
         widest = scales.max()
-        for haplotype in range(len(chances)):
+        for haplotype in range(len(probabilities)):
             one = alleles[site, haplotype // WORD] >> np.uint64(haplotype % WORD) & np.uint64(1)
-            chance = np.float64(chances[haplotype])
-            # The chance of the allele seen is 1 / (1 + the odds against it).
-            against = (1 - chance) / chance if one else chance / (1 - chance)
+            probability = np.float64(probabilities[haplotype])
+            # The probability of the allele seen is 1 / (1 + the odds against it).
+            against = (1 - probability) / probability if one else probability / (1 - probability)
             for group in range(len(factors)):
                 products[haplotype, group] *= 1 + against * scales[one, group]
             ceilings[haplotype] *= 1 + against * widest
@@ -133,19 +136,21 @@ def fit_effects(
     unit of log odds at most.
     """
     alleles = np.zeros((len(moments), -(-len(classes) // WORD)), np.uint64)
-    members, chances = _workspace(trees, alleles.shape[1])
+    members, probabilities = _workspace(trees, alleles.shape[1])
     borders = np.searchsorted(classes, np.arange(len(features) + 1))
     total = (weights * np.diff(borders)).sum()
     effects = np.zeros(moments.shape, np.float32)
     for site in range(len(moments)):
-        _predict(trees, site, alleles, members, chances)
+        _predict(trees, site, alleles, members, probabilities)
         frequency = moments[site, 0] / total
         variance = max(frequency * (1 - frequency) * total, 0.01)
-        effects[site] = _solve_site(chances, borders, features, moments[site], weights, variance)
+        effects[site] = _solve_site(
+            probabilities, borders, features, moments[site], weights, variance
+        )
         factors = _odds_factors(features, effects[site])
-        _draw(chances, factors, classes, rng, alleles[site])
+        _draw(probabilities, factors, classes, rng, alleles[site])
         # Added after the draw, so that later sites do not make the drift good.
-        information = (weights * _class_sums(chances, borders, factors)[1]).sum()
+        information = (weights * _class_sums(probabilities, borders, factors)[1]).sum()
         if drift:
             effects[site, 0] += rng.normal(0, drift / np.sqrt(information + drift**2))
     return effects, alleles
@@ -153,17 +158,17 @@ def fit_effects(
 
 @kernel(fastmath=True)
 def _solve_site(
-    chances: Floats,
+    probabilities: Floats,
     borders: Integers,
     features: Floats,
     moments: Floats,
     weights: Floats,
     variance: float,
 ) -> Floats:
-    """Newton's method on a ridge logistic regression, with the trees' chances as its offset."""
+    """Newton's method on a ridge logistic regression, with the trees' prediction as offset."""
     effects, ridge = np.zeros(len(moments)), np.zeros(len(moments))
     for iteration in range(NEWTON_STEPS):
-        means, variances = _class_sums(chances, borders, _odds_factors(features, effects))
+        means, variances = _class_sums(probabilities, borders, _odds_factors(features, effects))
         if iteration == 0:
             explained = max(1 - (weights * variances).sum() / variance, 0)
             ridge[:] = LEAST_RIDGE + MOST_RIDGE * explained**2
@@ -184,11 +189,11 @@ def _solve_site(
 
 
 @kernel(fastmath=True)
-def _class_sums(chances: Floats, borders: Integers, factors: Floats) -> tuple[Floats, Floats]:
+def _class_sums(probabilities: Floats, borders: Integers, factors: Floats) -> tuple[Floats, Floats]:
     """The mean and variance of the number of carriers in each class."""
     means, variances = np.empty(len(factors)), np.empty(len(factors))
     for group in range(len(factors)):
-        own, factor = chances[borders[group] : borders[group + 1]], np.float32(factors[group])
+        own, factor = probabilities[borders[group] : borders[group + 1]], np.float32(factors[group])
         mean = variance = np.float32(0)
         for at in range(len(own)):
             tilted = own[at] * factor / (ONE - own[at] + own[at] * factor)

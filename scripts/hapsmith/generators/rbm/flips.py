@@ -15,8 +15,8 @@ import torch
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from hapsmith.arrays import Alleles, Array, Floats, Integers
-from hapsmith.bits import kernel, prange
+from hapsmith.core.arrays import Alleles, Array, Floats, Integers
+from hapsmith.core.kernels import kernel, prange
 
 ROWS_AT_ONCE = 8
 LARGEST_WEIGHT = np.iinfo(np.int16).max // ROWS_AT_ONCE

@@ -55,9 +55,9 @@ class Machine:
         return visible
 
 
-def bernoulli(chances: Tensor) -> Tensor:
+def bernoulli(probabilities: Tensor) -> Tensor:
     """Faster than `torch.bernoulli`, and leaves a NaN for the divergence check to report."""
-    return torch.rand_like(chances).lt_(chances)
+    return torch.rand_like(probabilities).lt_(probabilities)
 
 
 def _positive_normal(means: Tensor) -> Tensor:

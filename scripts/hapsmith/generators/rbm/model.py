@@ -1,6 +1,6 @@
 """Training and sampling the RBM, after Yelmen et al. 2021 and 2023."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -8,14 +8,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hapsmith.arrays import Flags, Floats, Integers, haplotypes_of
-from hapsmith.bits import BitMatrix
-from hapsmith.devices import reproducible
-from hapsmith.errors import InputError
+from hapsmith.core.arrays import Flags, Floats, Integers, haplotypes_of
+from hapsmith.core.bits import BitMatrix
+from hapsmith.core.devices import reproducible
+from hapsmith.core.errors import InputError
 from hapsmith.generators.base import Sample, TrainingData
-from hapsmith.generators.neural import Neural, TrainingOptions
+from hapsmith.generators.neural import Neural
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.rbm.machine import Machine, bernoulli
+from hapsmith.generators.rbm.options import RbmOptions
 from hapsmith.generators.training import (
     Learner,
     Weights,
@@ -34,30 +35,8 @@ SITES_PER_UNIT = 12
 UNITS = (32, 256)
 INITIAL_WEIGHT_SD = 0.01
 CENTRING_RATE = 0.1
-PCD_SAMPLING_STEPS = 500
 DRAW_BATCH = 1024
 WEIGHTS = ("weights", "visible_bias", "hidden_bias", "frequencies")
-
-
-@dataclass(frozen=True, kw_only=True)
-class RbmOptions(TrainingOptions):
-    updates: int | None = None
-    batch_size: int = 256
-    learning_rate: float = 0.014
-    hidden_units: int | None = None
-    activation: str = "sigmoid"
-    training: str = "restart"
-    gibbs_steps: int = 10
-    start: str = "noise"
-
-    @property
-    def sampling_steps(self) -> int:
-        """Restarted chains are right after the steps they trained with; PCD only at equilibrium."""
-        return (
-            self.gibbs_steps
-            if self.training == "restart"
-            else max(self.gibbs_steps, PCD_SAMPLING_STEPS)
-        )
 
 
 def _noise(frequencies: Tensor, count: int) -> Tensor:

@@ -1,0 +1,231 @@
+"""From a file to audited genomes, by the workflow's own steps."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from hapsmith.cohort import read, vcf
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.read import PathLike
+from hapsmith.cohort.split import Sets
+from hapsmith.core.errors import InputError
+from hapsmith.core.seeds import Seeds
+from hapsmith.generators.base import Generator
+from hapsmith.generators.cohorts import People
+from hapsmith.generators.kind import EXTERNAL, ModelSpec
+from hapsmith.pipeline.config import resolve_config, resolve_model
+from hapsmith.pipeline.lineup import Lineup
+from hapsmith.pipeline.model_schema import needs_of
+from hapsmith.pipeline.secret import checked_secret
+from hapsmith.pipeline.steps.candidates import filter_genomes
+from hapsmith.pipeline.steps.cohort import separate_sets, split_cohort
+from hapsmith.pipeline.steps.genomes import draw_people
+from hapsmith.pipeline.steps.training import fit_model
+from hapsmith.release.limits import LADDER
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A fitted generator, with the split that it was fitted on. It is as private as the cohort."""
+
+    generator: Generator[Any]
+    spec: ModelSpec
+    sets: Sets
+    relatives: pd.DataFrame
+    seeds: Seeds
+
+    @property
+    def secret(self) -> str:
+        """Give it to `fit`, with the same seed, to get the same genomes again."""
+        return self.seeds.secret
+
+    def __repr__(self) -> str:
+        return f"Model({self.spec.kind}, {self.spec.options}, {len(self.sets.train.people)} donors)"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Genomes(Cohort):
+    """Artificial people, as they would be released. Only `audit` can clear them."""
+
+    model: Model
+    requested: People
+    unfiltered: Cohort
+
+
+@dataclass(frozen=True)
+class Audit:
+    passed: bool
+    verdict: str
+    reason: str
+    remedy: str
+    auc: float
+    """Of the strongest attack."""
+    auc_bound: float
+    release: Path | None
+    """The folder to publish, if one was asked for and the genomes passed."""
+    attacks: pd.DataFrame = field(repr=False)
+    metrics: pd.DataFrame = field(repr=False)
+
+
+def read_cohort(
+    genotypes: PathLike,
+    *,
+    samples: PathLike | None = None,
+    populations: Sequence[str] | None = None,
+    region: str | Sequence[str] | None = None,
+    sites: PathLike | int | None = None,
+    min_maf: float | None = None,
+    genetic_map: PathLike | None = None,
+    legend: PathLike | None = None,
+) -> Cohort:
+    """Read a cohort's biallelic SNPs.
+
+    Args:
+        genotypes: A VCF, BCF, `.bed`, `.pgen`, `.hap` or `.hapt` file.
+        samples: A sample sheet. People without a row are dropped.
+        populations: The populations or super-populations to keep.
+        region: Such as `15:27379578-29625035`, a chromosome, or a list of them.
+        sites: A file of sites to keep, or a number of evenly spaced sites to thin to.
+        min_maf: The lowest minor allele frequency to keep.
+        genetic_map: A genetic map. Without one, 1 cM per Mb.
+        legend: The legend of a `.hap` or `.hapt` file, if it is not beside it.
+
+    Example:
+        >>> read_cohort("cohort.vcf.gz", region="7:1-20000")
+        Cohort(150 people, 20 sites)
+    """
+    groups = [populations] if isinstance(populations, str) else populations
+    return read.read_cohort(
+        genotypes,
+        samples=samples,
+        populations=groups,
+        region=region,
+        sites=sites,
+        min_maf=min_maf,
+        genetic_map=genetic_map,
+        legend=legend,
+    )[0]
+
+
+def fit(
+    cohort: Cohort,
+    kind: str = "forest",
+    *,
+    validation: float = 0.2,
+    test: float = 0.2,
+    seed: int = 0,
+    secret: str | None = None,
+    **options: Any,
+) -> Model:
+    """Split a phased cohort, keeping relatives together, and fit a generator to its training set.
+
+    Args:
+        cohort: From `read_cohort`.
+        kind: `forest`, `rbm`, `gan`, or one of the controls.
+        validation: The share of people who choose settings and are the attacker's panel.
+        test: The share of people who are kept for the checks and attacks.
+        seed: Fixes the split and the other random choices that protect nobody.
+        secret: An earlier model's `secret`. By default the protecting noise is drawn securely.
+        options: That kind's options, as in a config. A forest's `min_count` is 160 unless given.
+
+    Example:
+        >>> fit(read_cohort("cohort.vcf.gz"), min_count=10)
+        Model(forest, {'min_count': 10}, 90 donors)
+    """
+    shares = resolve_config({"split": {"validation": validation, "test": test}})["split"]
+    model = resolve_model({"kind": kind, **options})
+    if dial := needs_of(kind).dial:
+        model[dial] = model.get(dial) or [LADDER[0]]
+    lineup = Lineup([model])
+    if kind == EXTERNAL or len(lineup.ladders[0]) > 1:
+        raise InputError("`fit` makes one model. A ladder or an external model needs the workflow.")
+    seeds = Seeds(seed, checked_secret(secret, "`secret`") if secret else secrets.token_hex(32))
+    spec = ModelSpec(**lineup.spec(lineup.listed[0]))
+    with threadpool_limits(1, user_api="blas"):
+        split, families, relatives = split_cohort(cohort, shares, seeds)
+        sets = separate_sets(cohort, split, families)
+        generator = fit_model(spec, sets.train, sets.validation, seeds).generator
+    return Model(generator, spec, sets, relatives, seeds)
+
+
+def sample(model: Model, people: People = None) -> Genomes:
+    """Draw artificial people, without the rare sites and labels that could give a donor away.
+
+    Args:
+        model: From `fit`.
+        people: A number, or a number for each population. By default, as many as the donors.
+
+    Example:
+        >>> genomes = sample(fit(read_cohort("cohort.vcf.gz"), min_count=10), people=200)
+        >>> genomes.people["sample"].tolist()[-1]
+        'AG000200'
+    """
+    people = resolve_config({"artificial_people": people})["artificial_people"]
+    with threadpool_limits(1, user_api="blas"):
+        kept = whole = draw_people(
+            model.generator, model.spec, model.sets.train, people, model.seeds
+        )
+        if Lineup.around(model.spec).filtered:
+            kept = filter_genomes(model.spec, whole, model.sets, model.seeds).candidate
+    return Genomes(
+        kept.sites, kept.people, kept.alleles, model=model, requested=people, unfiltered=whole
+    )
+
+
+def audit(genomes: Genomes, folder: PathLike | None = None) -> Audit:
+    """Check and attack artificial genomes, and judge them by the rules of a release.
+
+    Args:
+        genomes: From `sample`.
+        folder: Where to keep the ledger of attempts and, if the genomes pass, `release/`. Without
+            one, nothing is written, and attempts are counted until Python ends.
+
+    Example:
+        >>> result = audit(sample(fit(read_cohort("cohort.vcf.gz"), min_count=10)))
+        >>> result.passed, result.release
+        (False, None)
+    """
+    # The attacks import scikit-learn, which takes a second.
+    from hapsmith.pipeline.in_memory import audit_in_memory
+
+    if not isinstance(genomes, Genomes):
+        raise InputError(
+            "`audit` takes what `sample` returns. For another tool's genomes, use the workflow's "
+            "`external` model."
+        )
+    model = genomes.model
+    with threadpool_limits(1, user_api="blas"):
+        row, attacks, metrics = audit_in_memory(
+            genomes,
+            genomes.unfiltered,
+            genomes.requested,
+            model.generator,
+            model.spec,
+            model.sets,
+            model.relatives,
+            model.seeds,
+            Path(folder) if folder else None,
+        )
+    release = Path(folder, "release") if folder and row["released"] else None
+    figures = {name: row[name] for name in ("verdict", "reason", "remedy", "auc", "auc_bound")}
+    return Audit(row["released"], **figures, release=release, attacks=attacks, metrics=metrics)
+
+
+def write_vcf(cohort: Cohort, path: PathLike) -> None:
+    """Write a phased, bgzipped and indexed VCF, whose header says that it is not cleared.
+
+    Args:
+        cohort: Real or artificial people. Cleared genomes are in an audit's `release`.
+        path: It should end in `.vcf.gz`.
+
+    Example:
+        >>> write_vcf(read_cohort("cohort.vcf.gz").take_people(slice(10)), "ten.vcf.gz")
+        >>> read_cohort("ten.vcf.gz")
+        Cohort(10 people, 60 sites)
+    """
+    vcf.write_vcf(cohort, Path(path))

@@ -1,0 +1,103 @@
+"""`hapsmith init`: a short, commented config for the files that it is shown."""
+
+import argparse
+import json
+from pathlib import Path
+
+from hapsmith.cli.options import DEFAULT_CONFIG
+from hapsmith.cohort.formats.files import PLINK_COMPANIONS, beside, plain_suffix
+from hapsmith.cohort.genetic_map import read_map
+from hapsmith.cohort.phenotypes import Phenotypes
+from hapsmith.cohort.read import read_names, read_start
+from hapsmith.cohort.sheets import read_sheet
+from hapsmith.core.errors import InputError
+
+GENOTYPE_SUFFIXES = (".vcf", ".bgz", ".bcf", ".bed", ".pgen", ".hap", ".hapt")
+COMPANIONS = {companion for pair in PLINK_COMPANIONS.values() for companion in pair}
+IGNORED = (*COMPANIONS, ".tbi", ".csi", ".sample", ".log")
+COMMENTS = {
+    "samples": "People without a row are left out.",
+    "phenotypes": "Traits and covariates.",
+    "phase": "The genotypes are unphased, and the generators need phase.",
+}
+COVARIATES = ("age", "sex", "gender")
+
+
+def init(words: list[str]) -> None:
+    parser = argparse.ArgumentParser("hapsmith init", description="Write a config for these files.")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        help="genotypes, and any of a sample sheet, phenotypes and a genetic map, in any order",
+    )
+    parser.add_argument("-o", "--output", type=Path, default=Path(DEFAULT_CONFIG))
+    given = parser.parse_args(words)
+    if given.output.exists():
+        raise InputError(f"{given.output} exists already. Remove it, or choose another with -o.")
+    given.output.write_text(config_for(given.files), encoding="utf-8")
+    option = "" if str(given.output) == DEFAULT_CONFIG else f" --configfile {given.output}"
+    print(f"Wrote {given.output}. Look it over, and then run: hapsmith{option}")
+
+
+def config_for(paths: list[Path]) -> str:
+    files = _by_role(paths)
+    names = read_names(files["genotypes"], files.get("legend"), files.get("samples"))
+    cohort = {role: str(path) for role, path in files.items()}
+    if read_start(files["genotypes"], files.get("legend")).unphased:
+        cohort["phase"] = "beagle"
+    lines = [
+        "# A hapsmith config. Paths are relative to the folder that you run it in.",
+        f"name: {_quoted(files['genotypes'].name.split('.')[0][:60] or 'cohort')}  # Results go to results/<name>/.",
+        f"cohort:  # {len(names):,} people",
+        *(
+            f"  {key}: {_quoted(value)}" + (f"  # {COMMENTS[key]}" if key in COMMENTS else "")
+            for key, value in cohort.items()
+        ),
+        "  # region: 15:27379578-29625035  # A shorter region is easier to clear for release.",
+        "models: [forest]  # Add rbm and gan to try them too. They are much slower.",
+    ]
+    if "phenotypes" in files:
+        table = Phenotypes.read(files["phenotypes"])
+        table.refuse_strangers(names)
+        covariates = [name for name in table.cells if str(name).lower() in COVARIATES]
+        lines += [
+            "risk:",
+            f"  traits: {_quoted(table.traits(list(map(str, covariates))))}",
+            f"  covariates: {_quoted(covariates)}",
+        ]
+    return "\n".join([*lines, ""])
+
+
+def _by_role(paths: list[Path]) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"There is no file {path}.")
+        if plain_suffix(path) in COMPANIONS:
+            path = beside(path, *PLINK_COMPANIONS) or path
+        for role in _roles(path):
+            if files.setdefault(role, path) != path:
+                raise InputError(f"Both {files[role]} and {path} look like {role}. Give one.")
+    if "genotypes" not in files:
+        raise InputError(f"Give a genotype file too: {', '.join(GENOTYPE_SUFFIXES)}.")
+    return {"genotypes": files["genotypes"]} | files
+
+
+def _roles(path: Path) -> list[str]:
+    """A table may be a sample sheet and hold traits too."""
+    if (suffix := plain_suffix(path)) in (*GENOTYPE_SUFFIXES, ".legend", *IGNORED):
+        return [] if suffix in IGNORED else ["legend" if suffix == ".legend" else "genotypes"]
+    try:
+        read_map(path)
+    except InputError:
+        has_traits = Phenotypes.read(path).has_traits(COVARIATES)
+        sheet = read_sheet(path)
+        is_sheet = (sheet["population"] != "").any() or not has_traits
+        return ["samples"] * bool(is_sheet) + ["phenotypes"] * has_traits
+    return ["genetic_map"]
+
+
+def _quoted(value: object) -> str:
+    """JSON is YAML, and keeps any name text."""
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""A reader for each genotype format, and what they share."""

@@ -1,0 +1,117 @@
+"""The sample columns of a VCF line, as alleles. htslib takes several times as long over them."""
+
+import numpy as np
+
+from hapsmith.core.arrays import Alleles, Array, Integers
+from hapsmith.core.kernels import kernel
+
+TAB, COLON, BAR, SLASH, DOT, ZERO, NINE = b"\t:|/.09"
+MISSING, UNLISTED = -1, 2
+SOUND, MALFORMED, HAPLOID, POLYPLOID, NOT_IN_ALT = range(5)
+NOBODY = -1
+
+
+@kernel()
+def parse_calls(
+    text: Array, field: int, places: Integers, people: int
+) -> tuple[Alleles, int, int, int]:
+    """The alleles, the first fault and whose it is, and who has the first unphased heterozygote.
+
+    `text` ends in a tab, and GT is each column's subfield `field`. `places` gives each column's
+    person, or NOBODY for one that is only checked for its form.
+    """
+    calls = np.empty(2 * people, np.int8)
+    at, fault, at_fault, unphased = 0, SOUND, NOBODY, NOBODY
+    for person in places:
+        if at == len(text):
+            return calls, MALFORMED, person, unphased
+        first, second, ploidy, phased, at = _genotype(text, _subfield(text, at, field))
+        if not ploidy:
+            return calls, MALFORMED, person, unphased
+        at = _next_column(text, at)
+        if person == NOBODY:
+            continue
+        calls[2 * person], calls[2 * person + 1] = first, second
+        if not phased and first + second == 1 and unphased == NOBODY:
+            unphased = person
+        if not fault:
+            fault, at_fault = _fault(first, second, ploidy), person
+    return calls, fault if at == len(text) else MALFORMED, at_fault, unphased
+
+
+@kernel()
+def hash_subfields(text: Array, field: int, columns: int) -> Integers:
+    """A number for each column's subfield, or 0 if it is missing. The line must be sound."""
+    hashes, at = np.zeros(columns, np.int64), 0
+    for column in range(columns):
+        at = _subfield(text, at, field)
+        while text[at] not in (TAB, COLON):
+            hashes[column] = 1_000_003 * hashes[column] + text[at] - DOT
+            at += 1
+        at = _next_column(text, at)
+    return hashes
+
+
+@kernel(inline=True)
+def _subfield(text: Array, at: int, field: int) -> int:
+    """Where it starts. Trailing subfields may be dropped, and then this is the column's end."""
+    while field and _byte(text, at) != TAB:
+        field -= _byte(text, at) == COLON
+        at += 1
+    return at
+
+
+@kernel(inline=True)
+def _next_column(text: Array, at: int) -> int:
+    while _byte(text, at) != TAB:
+        at += 1
+    return at + 1
+
+
+@kernel(inline=True)
+def _genotype(text: Array, at: int) -> tuple[int, int, int, bool, int]:
+    """Two alleles, the ploidy (0 if malformed), whether they are phased, and where GT ends."""
+    first, second, ploidy, phased = MISSING, MISSING, 0, True
+    # From VCF 4.4 on, the first allele may have a separator too.
+    if _is_separator(_byte(text, at)):
+        at += 1
+    while True:
+        allele, end = _allele(text, at)
+        if end == at:
+            return first, second, 0, phased, at
+        first, second = (allele, second) if ploidy == 0 else (first, allele)
+        ploidy, after = ploidy + 1, _byte(text, end)
+        if not _is_separator(after):
+            return first, second, ploidy * ((after == TAB) | (after == COLON)), phased, end
+        phased, at = after == BAR, end + 1
+
+
+@kernel(inline=True)
+def _allele(text: Array, at: int) -> tuple[int, int]:
+    if _byte(text, at) == DOT:
+        return MISSING, at + 1
+    allele = 0
+    while ZERO <= _byte(text, at) <= NINE:
+        allele = min(10 * allele + _byte(text, at) - ZERO, UNLISTED)
+        at += 1
+    return allele, at
+
+
+@kernel(inline=True)
+def _fault(first: int, second: int, ploidy: int) -> int:
+    if ploidy > 2:
+        return POLYPLOID
+    if ploidy == 1 and first != MISSING:
+        return HAPLOID
+    return NOT_IN_ALT if max(first, second) == UNLISTED else SOUND
+
+
+@kernel(inline=True)
+def _is_separator(byte: int) -> bool:
+    return (byte == BAR) | (byte == SLASH)
+
+
+@kernel(inline=True)
+def _byte(text: Array, at: int) -> int:
+    # An unsigned index spares the check for a negative one.
+    return text[np.uint64(at)]

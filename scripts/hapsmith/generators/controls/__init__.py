@@ -1,0 +1,1 @@
+"""Generators that are never released, and give every figure its scale."""

@@ -1,0 +1,103 @@
+"""The audit's steps for one model, run in this process."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+import pandas as pd
+
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.roster import Roster
+from hapsmith.cohort.split import Sets
+from hapsmith.core.errors import InputError
+from hapsmith.core.seeds import Seeds, derive_seed
+from hapsmith.generators.base import Generator
+from hapsmith.generators.cohorts import People
+from hapsmith.generators.forest.model import Forest
+from hapsmith.generators.kind import ModelSpec
+from hapsmith.pipeline.journal import Journal
+from hapsmith.pipeline.lineup import Lineup
+from hapsmith.pipeline.steps.attacks import attack_genomes
+from hapsmith.pipeline.steps.checks import check_genomes
+from hapsmith.pipeline.steps.decision import decide_release
+from hapsmith.pipeline.steps.files import Tables
+from hapsmith.pipeline.steps.genomes import draw_people
+from hapsmith.pipeline.steps.release import write_release
+from hapsmith.pipeline.steps.training import fit_model
+from hapsmith.release.decision import Contest
+from hapsmith.release.ledger import claim
+
+
+def audit_in_memory(
+    candidate: Cohort,
+    unfiltered: Cohort,
+    people: People,
+    generator: Generator[Any],
+    spec: ModelSpec,
+    sets: Sets,
+    relatives: pd.DataFrame,
+    seeds: Seeds,
+    folder: Path | None,
+) -> tuple[Mapping[Any, Any], pd.DataFrame, pd.DataFrame]:
+    """The model's row of the decision, its attacks and its metrics."""
+    lineup, results = Lineup.around(spec, people), _claim(folder, sets)
+    findings = _attack_all(lineup, generator, candidate, sets, seeds) | {"relatives": relatives}
+    shared: dict[str, Any] = {"specs": [spec], "candidates": [candidate], "sets": sets}
+    shared |= {"seeds": seeds, "results": results}
+    decision, shadows = decide_release(
+        contest=Contest(**lineup.contest()),
+        findings=findings,
+        artificial=[unfiltered],
+        people=people,
+        **shared,
+    )
+    findings |= {name: pd.concat([findings[name], rows]) for name, rows in shadows.items()}
+    if folder:
+        descriptions = lineup.descriptions()
+        write_release(decision=decision, findings=findings, descriptions=descriptions, **shared)
+    attacks = findings.get("attacks", pd.DataFrame(columns=["model"]))
+    return (
+        decision[decision["model"] == spec.name].to_dict("records")[0],
+        attacks[attacks["model"] == spec.name].drop(columns="model").reset_index(drop=True),
+        check_genomes(candidate, sets, seeds)["tables"]["metrics"],
+    )
+
+
+def _attack_all(
+    lineup: Lineup, generator: Generator[Any], candidate: Cohort, sets: Sets, seeds: Seeds
+) -> Tables:
+    specs = {name: ModelSpec(**lineup.spec(name)) for name in lineup.models}
+    generators = {lineup.listed[0]: generator} | {
+        name: fit_model(specs[name], sets.train, sets.validation, seeds).generator
+        for name in lineup.added_controls
+    }
+    open_forest, parts = cast("Forest", generators[lineup.open_forest]), defaultdict(list)
+    for name, spec in specs.items():
+        genomes, own, is_control = candidate, generators[name], lineup.is_control(name)
+        if name in lineup.added_controls:
+            genomes = draw_people(own, spec, sets.train, None, seeds)
+        tables = attack_genomes(spec, genomes, sets, lambda: open_forest, is_control, seeds)[
+            "tables"
+        ]
+        tables["withheld"] = pd.DataFrame({"reason": [own.reason_to_withhold]}).dropna()
+        for table, rows in tables.items():
+            parts[table].append(rows.assign(model=spec.name))
+    return {table: pd.concat(rows, ignore_index=True) for table, rows in parts.items()}
+
+
+def _claim(folder: Path | None, sets: Sets) -> Path:
+    roster = Roster.of(name for cohort in sets for name in cohort.people["sample"])
+    results = folder or Path(_scratch().name, str(derive_seed(0, *sorted(roster.hashes))))
+    if Journal(results).folder.exists():
+        raise InputError(f"{results} belongs to a run of the workflow. Choose another folder.")
+    claim(results, roster)
+    return results
+
+
+@cache
+def _scratch() -> TemporaryDirectory[str]:
+    """For the ledgers of audits that were given no folder. It lasts as long as the process."""
+    return TemporaryDirectory(prefix="hapsmith-")

@@ -1,0 +1,164 @@
+"""A run's models: those that the config lists, their ladders, and the audit's controls."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any, Self
+
+from hapsmith.core.errors import InputError
+from hapsmith.generators.kind import EXTERNAL, HIDDEN_UNITS, Kind, ModelSpec
+from hapsmith.pipeline.config import Config, resolve_model
+from hapsmith.pipeline.model_schema import needs_of
+from hapsmith.pipeline.names import file_name
+from hapsmith.release.limits import LADDER
+
+CONTROLS: tuple[Config, ...] = (
+    {"name": "forest-open", "kind": "forest", "min_count": 0},
+    {"name": "copy", "kind": "copy"},
+)
+
+
+class Lineup:
+    """Models go by their file names here."""
+
+    def __init__(self, models: Sequence[Config], people: Any = None, chunk_jobs: int = 1) -> None:
+        self._people, self._chunk_jobs = people, chunk_jobs
+        self.models: dict[str, Config] = {}
+        self.listed = [self._add(model) for model in models]
+        self.ladders = [self._ladder(name) for name in self.listed]
+        self.open_forest, self.copy = (
+            self._control(control) if self.listed else control["name"] for control in CONTROLS
+        )
+        self.added_controls = {self.open_forest, self.copy} - set(self.listed)
+        self.external = [name for name, model in self.models.items() if model["kind"] == EXTERNAL]
+        self.trained = [name for name in self.models if name not in self.external]
+        self.on_gpu = self._with(lambda needs: needs.gpu)
+        self.on_cpu = [name for name in self.trained if name not in self.on_gpu]
+
+    @classmethod
+    def around(cls, spec: ModelSpec, people: Any = None) -> Self:
+        """One model, and the controls."""
+        return cls([resolve_model({"name": spec.name, "kind": spec.kind, **spec.options})], people)
+
+    @property
+    def names(self) -> list[str]:
+        """As the user wrote them."""
+        return [model["name"] for model in self.models.values()]
+
+    @property
+    def filtered(self) -> list[str]:
+        """The models that are measured on what they would release. The others never could."""
+        return [m for m in self._with(lambda needs: needs.releasable) if not self._is_open(m)]
+
+    @property
+    def considered(self) -> list[str]:
+        """Those of them that are not only there for comparison."""
+        return [name for name in self.filtered if self.models[name].get("release", True)]
+
+    @property
+    def shadows_need_gpu(self) -> bool:
+        return not set(self.considered).isdisjoint(self.on_gpu)
+
+    @property
+    def applied(self) -> list[str]:
+        """The models for the applications. The added `copy` would repeat the real people."""
+        return [name for name in self.models if name not in self.added_controls & {self.copy}]
+
+    @property
+    def inspected(self) -> list[str]:
+        """The models with hidden units whose visible ones are the cohort's sites and no more."""
+        found = self._with(lambda needs: HIDDEN_UNITS in needs.shows)
+        return [name for name in found if not self.learned_trait(name)]
+
+    @property
+    def shows(self) -> set[str]:
+        return {what for name in self.models for what in self.needs(name).shows}
+
+    @property
+    def training_lists(self) -> list[str]:
+        lists = (self.models[name].get("training_samples") for name in self.external)
+        return [path for path in lists if path]
+
+    def needs(self, model: str) -> Kind:
+        return needs_of(self.models[model]["kind"])
+
+    def spec(self, model: str) -> dict[str, Any]:
+        """A `ModelSpec` as plain data, which Snakemake can compare."""
+        whole = self.models[model]
+        options = {key: whole[key] for key in whole if key not in ("name", "kind", "release")}
+        return asdict(ModelSpec(whole["name"], whole["kind"], options))
+
+    def learned_trait(self, model: str) -> str | None:
+        return self.models[model].get("trait")
+
+    def is_control(self, model: str) -> bool:
+        return model in (self.open_forest, self.copy)
+
+    def people(self, model: str) -> Any:
+        """The controls make one person for each donor, whatever the others make."""
+        return None if model in self.added_controls else self._people
+
+    def parts(self, model: str) -> list[str]:
+        """The jobs that share its fitting, if several do. A trait depends on all sites at once."""
+        if self._chunk_jobs == 1 or not self.needs(model).chunked or self.learned_trait(model):
+            return []
+        return ["outline", *(f"{n + 1}-of-{self._chunk_jobs}" for n in range(self._chunk_jobs))]
+
+    def threads(self, model: str, cores: int) -> int:
+        """Only a whole open forest needs every core. Networks that use one are left theirs."""
+        if (most := self.needs(model).most_threads) is None:
+            return cores if self._is_open(model) and not self.parts(model) else max(1, cores // 2)
+        single = self._with(lambda needs: needs.gpu and needs.most_threads == 1)
+        return max(1, min(most, cores - len(single)))
+
+    def contest(self) -> dict[str, Any]:
+        """What the decision needs, by the models' own names."""
+        names = dict(zip(self.models, self.names, strict=True))
+        ladders = ([key for key in ladder if key in self.considered] for ladder in self.ladders)
+        return {
+            "ladders": [[names[key] for key in ladder] for ladder in ladders if ladder],
+            "open_forest": names[self.open_forest],
+            "copy": names[self.copy],
+        }
+
+    def descriptions(self) -> dict[str, str]:
+        """For the report, where users' names may say too much."""
+        described = {}
+        for key, model in self.models.items():
+            dial = self.needs(key).dial
+            setting = dial and (f"under {LADDER[-1]}" if model[dial] is None else model[dial])
+            described[model["name"]] = model["kind"] + (f", {dial} {setting}" if dial else "")
+        return described
+
+    def _with(self, has: Callable[[Kind], bool]) -> list[str]:
+        return [name for name in self.models if has(self.needs(name))]
+
+    def _is_open(self, model: str) -> bool:
+        dial = self.needs(model).dial
+        return dial is not None and self.models[model][dial] == 0
+
+    def _add(self, model: Config) -> str:
+        name = file_name(model["name"])
+        if name.casefold() in map(str.casefold, self.models):
+            raise InputError(
+                f"Config: the release audit needs the model name {name!r}. Rename yours."
+            )
+        self.models[name] = model
+        return name
+
+    def _ladder(self, name: str) -> list[str]:
+        """A model with no value on its dial, or several, gets stricter siblings first."""
+        model, dial = self.models[name], self.needs(name).dial
+        if not dial:
+            return [name]
+        *stricter, own = sorted(set(model[dial]))[::-1] if model.get(dial) else (*LADDER, None)
+        self.models[name] = model | {dial: own}
+        siblings = (model | {"name": f"{model['name']}-{rung}", dial: rung} for rung in stricter)
+        return [*map(self._add, siblings), name]
+
+    def _control(self, control: Config) -> str:
+        """A listed model that is the same serves, if it makes one person for each donor."""
+        for name, model in self.models.items():
+            if model | {"name": control["name"]} == control and self._people is None:
+                return name
+        taken = control["name"] in map(str.casefold, self.models)
+        return self._add(control | {"name": f"{control['name']}-control"} if taken else control)

@@ -1,0 +1,28 @@
+"""Steps that draw figures, and put them on a page."""
+
+import json
+from pathlib import Path
+
+from hapsmith.figures import draw
+from hapsmith.figures import page as pages
+from hapsmith.figures.style import assign_colours
+from hapsmith.pipeline.steps.files import Gathered
+
+
+def draw_figures(
+    figures: dict[str, object], findings: Gathered, models: list[str], results: Path
+) -> None:
+    """`figures` has each one's entry in the catalogue, so that a change of it draws again."""
+    draw.draw_figures(figures, findings, assign_colours(models), results / "figures")
+
+
+def write_page(
+    captions: dict[str, str],
+    absent_stages: list[str],
+    models: list[str],
+    findings: Gathered,
+    provenance: Path,
+    html: Path,
+) -> None:
+    record = json.loads(provenance.read_text(encoding="utf-8"))
+    pages.write_page(html, captions, absent_stages, assign_colours(models), findings, record)

@@ -1,0 +1,68 @@
+"""What comes before any other job: keep a name to its cohort, and clear away what is stale."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from hapsmith.cohort.read import read_names
+from hapsmith.cohort.roster import Roster
+from hapsmith.core.errors import InputError
+from hapsmith.core.tables import read_table
+from hapsmith.pipeline.journal import RELEASING_JOB, Journal
+from hapsmith.pipeline.secret import draw_secret
+from hapsmith.pipeline.steps.files import Outputs
+from hapsmith.release.folder import GENOMES, RELEASE, data_digest, new_superseded, supersede
+from hapsmith.release.ledger import GENOMES_TRIED, RELEASED, ROSTER, Ledger, claim
+
+log = logging.getLogger(__name__)
+
+# What version 0.1.0 made. It kept no journal, so nothing says what these were made from.
+UNJOURNALLED = (
+    "artificial candidates chunks cohort demography figures genomes l0_benchmark metrics.tsv "
+    "models provenance.json release_decision.tsv risk seed.txt simulated tables"
+)
+
+
+def open_run(
+    results: Path,
+    stale: list[str],
+    cohort: dict[str, Any],
+    identity: list[str] | None,
+    secret_file: Path | None,
+) -> Outputs:
+    """A refusal leaves every result as it was. A cohort that cannot be read leaves no release.
+
+    `identity` stands for the people of a cohort that is not a local file.
+    """
+    journal, split = Journal(results), results / "cohort/split.tsv"
+    try:
+        keys = ("genotypes", "legend", "samples", "populations")
+        roster = Roster.of(identity or read_names(*(cohort[key] for key in keys)))
+    except InputError:
+        supersede(results)
+        raise
+    if split.exists() and not (results / ROSTER).exists() and not identity:
+        Roster.of(read_table(split)["sample"]).save(results / ROSTER)
+    claim(results, roster)
+    if not (records := journal.records()):
+        _set_aside_unjournalled(results)
+    if RELEASING_JOB in stale or RELEASING_JOB not in records:
+        supersede(results)
+    if stale:
+        log.info("removing what %d jobs made from other inputs or settings", len(stale))
+    journal.erase(stale)
+    if secret_file:
+        draw_secret(secret_file)
+    return {"marker": ""}
+
+
+def _set_aside_unjournalled(results: Path) -> None:
+    if (results / RELEASE / GENOMES).exists():
+        for event in (GENOMES_TRIED, RELEASED):
+            Ledger(results).enter(event, data_digest(results / RELEASE))
+    if found := [name for name in UNJOURNALLED.split() if (results / name).exists()]:
+        place = new_superseded(results, "results")
+        place.mkdir()
+        for name in found:
+            (results / name).rename(place / name)
+        log.warning("results of unknown inputs are now in %s: delete them when you can", place)

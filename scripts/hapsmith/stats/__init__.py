@@ -1,0 +1,1 @@
+"""Statistics that several stages need, each written once. Arrays in, arrays out."""
