@@ -11,7 +11,6 @@ from hapsmith.cohort.cohort import Cohort, unlabelled_people
 from hapsmith.core.bits import BitMatrix
 from hapsmith.generators.base import TrainingData
 from hapsmith.privacy.targets import Targets
-from hapsmith.release.limits import SMALLEST_GROUP
 
 
 def cohort_of(alleles, spacing=1000, populations=""):
@@ -48,7 +47,7 @@ def targets_of(members, groups="all", families=None, **levels):
     """People to be asked about, without covariates."""
     families = np.arange(len(members)) if families is None else families
     levels = {"ancestry": np.broadcast_to(groups, len(members)).astype(str), **levels}
-    return Targets(members, families, levels, np.empty((len(members), 0)), SMALLEST_GROUP)
+    return Targets(members, families, levels, np.empty((len(members), 0)))
 
 
 def vcf_text(records, samples=("a", "b", "c")):

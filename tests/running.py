@@ -9,6 +9,7 @@ import yaml
 from hapsmith.core.layout import ROOT
 
 CLONE = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
+COMMAND = (sys.executable, "-m", "hapsmith")
 SMOKE = yaml.safe_load((ROOT / "config/smoke.yaml").read_text())
 
 
@@ -25,6 +26,17 @@ def run(folder, config, *arguments, command=CLONE, cores=2, succeeds=True):
     )
     assert (done.returncode == 0) == succeeds, done.stdout
     return done.stdout
+
+
+def hapsmith(folder, *words, status=0):
+    """What the command shows."""
+    done = subprocess.run([*COMMAND, *words], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return done.stdout + done.stderr
+
+
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def planned_jobs(folder, config, *targets, command=CLONE):

@@ -16,6 +16,7 @@ from pathlib import Path
 import msprime
 import numpy as np
 import pandas as pd
+from scipy.stats import binom
 
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.relatives import join_relatives
@@ -26,7 +27,7 @@ from hapsmith.generators.forest.model import Forest, ForestOptions
 from hapsmith.privacy.roles import Roles, join_people
 from hapsmith.privacy.shadow_statistics import Replica
 from hapsmith.privacy.targets import EVERYONE, Targets
-from hapsmith.release import limits, rules
+from hapsmith.release import rules
 from hapsmith.release.candidate import candidate, labelled_as_released
 from hapsmith.release.recipe import Recipe
 from hapsmith.release.relatives import allowance_for
@@ -88,7 +89,7 @@ def true_auc(
     shadows = np.array([rng.permutation(POOL) < size for _ in range(ATTACKERS_SHADOWS)])
     attacker = ShadowAttacker(recipe, pool, asked, pd.DataFrame(), seed + 1)
     statistics = attacker.statistics(release, shadows)[0].values()
-    targets = Targets.of(asked, is_member, pool.alleles, limits.SMALLEST_GROUP, rng)
+    targets = Targets.of(asked, is_member, pool.alleles, rng)
     scores = targets.standardise(np.array([s[:, 0] - s[:, 1:].mean(axis=1) for s in statistics]).T)
     hindsight = np.linalg.lstsq(scores, is_member - is_member.mean())[0]
     return max(
@@ -112,7 +113,7 @@ def trial(scenario: Scenario, seed: int) -> dict[str, float]:
 
     options = ForestOptions(min_count=scenario.min_count)
     model = Forest.fit(training_data(train, validation), options, seed)
-    floor = Forest.site_floor(options, train.alleles.columns)
+    floor = options.site_floor_for(train.alleles.columns)
     site_filter = SiteFilter.of([train, validation, test], floor)
     modelled = np.isin(np.arange(len(train.sites)), model.arrays["sites"])
     listed = site_filter.draw(train.alleles, rng) & modelled
@@ -144,7 +145,11 @@ def report(path: Path) -> None:
     for bound in ("bound_without_allowance", "bound"):
         table[f"over_{bound}"] = (rows["true"] > rows[bound]).groupby("scenario").sum()
     print(table.round(3).to_string())
-    sys.exit(int(table["over_bound"].sum() > TAIL * len(rows)))
+    # Where the allowance is not needed it only adds slack, so the bound is held to 5% without it.
+    over = table["over_bound_without_allowance"].mask(
+        table.index == "hidden-relatives", table["over_bound"]
+    )
+    sys.exit(int((binom.sf(over - 1, table["seeds"], TAIL) < TAIL).any()))
 
 
 if __name__ == "__main__":

@@ -24,8 +24,8 @@ def metrics(artificial):
     return audit(compare(artificial))["metrics"].set_index(["check", "metric"])
 
 
-def test_fresh_real_people_score_as_the_stand_ins_do():
-    found = metrics(FRESH).drop(("frequencies", "correlation_low_frequency"))  # No site is rare.
+def test_fresh_real_people_score_as_the_baselines_do():
+    found = metrics(FRESH)
     assert found.notna().all(axis=None)
     assert (found["low"] <= found["value"]).all() and (found["value"] <= found["high"]).all()
     assert (

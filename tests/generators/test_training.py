@@ -8,7 +8,7 @@ import torch
 
 from hapsmith.core.bits import BitMatrix
 from hapsmith.core.errors import DivergenceError, InputError
-from hapsmith.generators import KINDS, training
+from hapsmith.generators import KINDS, declared, training
 from hapsmith.generators.gan.model import Gan, GanOptions
 from hapsmith.generators.pairing import fit_pairing, pair_by_ancestry
 from hapsmith.generators.rbm.model import Rbm, RbmLearner, RbmOptions
@@ -104,7 +104,7 @@ def test_pairing_restores_shared_ancestry_without_inbreeding():
 
 def test_models_need_only_torch_numpy_and_numba():
     absent = ["pandas", "scipy", "snakemake", "matplotlib", "pysam", "cyvcf2", "yaml"]
-    modules = ", ".join(path.split(":")[0] for path in KINDS.values())
+    modules = ", ".join(declared(kind).model.split(":")[0] for kind in KINDS)
     code = f"import sys; sys.path[:] = {sys.path}; sys.modules |= dict.fromkeys({absent})"
     code += f"; import {modules}"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

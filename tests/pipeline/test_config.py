@@ -5,9 +5,10 @@ import tomllib
 import pytest
 
 from hapsmith.core.errors import InputError
-from hapsmith.core.layout import ROOT, read_yaml
+from hapsmith.core.layout import ROOT
 from hapsmith.generators import KINDS, generator_class
-from hapsmith.pipeline.config import refuse_repeated_keys, resolve_config
+from hapsmith.pipeline.config import read_yaml, refuse_repeated_keys, resolve_config
+from hapsmith.pipeline.model_schema import model_schema
 from hapsmith.pipeline.plan import Plan
 
 OWN = {"cohort": {"genotypes": "mine.vcf"}}
@@ -25,6 +26,8 @@ OWN = {"cohort": {"genotypes": "mine.vcf"}}
         ({"models": ["GAN"]}, "unknown kind 'GAN'. Did you mean 'gan'"),
         ({"models": ["gan", "gan"]}, "2 models are called 'gan'"),
         ({"models": [{"kind": "gan", "name": "a\nb"}]}, "One line"),
+        ({"models": [{"kind": "rbm", "activation": "tanh"}]}, "not one of .'sigmoid', 'relu'"),
+        ({"models": [{"kind": "forest", "min_count": [5, -1]}]}, "less than the minimum"),
         ({"models": ["external"]}, "'genotypes' is a required"),
         ({"split": {"test": 20}}, "split.test"),
         ({"split": {"test": 0.5, "validation": 0.5}}, "nobody to train on"),
@@ -60,27 +63,27 @@ def test_numbers_and_names_are_read_as_meant():
 
 def test_a_forest_brings_a_ladder_and_every_run_its_controls():
     models = ["forest", {"name": "mine", "kind": "forest", "min_count": [10, 30]}, "copy"]
-    plan = Plan(resolve_config(OWN | {"models": models}))
-    assert plan.ladders == [
+    lineup = Plan(resolve_config(OWN | {"models": models})).lineup
+    assert lineup.ladders == [
         ["forest-160", "forest-100", "forest-60", "forest"],
         ["mine-30", "mine"],
         ["copy"],
     ]
-    assert (plan.options("mine"), plan.options(plan.open_forest)) == (
+    assert tuple(lineup.spec(name)["options"] for name in ("mine", lineup.open_forest)) == (
         {"min_count": 10},
         {"min_count": 0},
     )
-    assert plan.added_controls == {"forest-open"}
+    assert lineup.added_controls == {"forest-open"}
 
 
 def test_a_network_is_considered_only_if_the_user_names_it():
-    assert set(Plan(resolve_config(OWN)).considered) == {
+    assert set(Plan(resolve_config(OWN)).lineup.considered) == {
         "forest",
         "forest-60",
         "forest-100",
         "forest-160",
     }
-    assert Plan(resolve_config(OWN | {"models": ["rbm", "mosaic"]})).considered == ["rbm"]
+    assert Plan(resolve_config(OWN | {"models": ["rbm", "mosaic"]})).lineup.considered == ["rbm"]
 
 
 @pytest.mark.parametrize(
@@ -116,14 +119,13 @@ def test_nothing_of_the_demo_reaches_other_data():
     "path", sorted((ROOT / "config").glob("*.yaml")), ids=lambda path: path.name
 )
 def test_shipped_configs_are_valid(path):
-    assert Plan(resolve_config(read_yaml(f"config/{path.name}"))).models
+    assert Plan(resolve_config(read_yaml(f"config/{path.name}"))).lineup.models
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_schema_and_the_manual_have_each_option(kind):
+def test_the_manual_has_each_option(kind):
     options = {field.name for field in dataclasses.fields(generator_class(kind).options_type)}
-    schema = read_yaml("workflow/schemas/models.schema.yaml")["$defs"][kind]
-    assert schema["properties"].keys() - {"name", "kind", "release"} == options
+    assert model_schema(kind)["properties"].keys() - {"name", "kind", "release"} == options
     manual = (ROOT / "config/README.md").read_text()
     assert [option for option in options if f"`{option}`" not in manual] == []
 

@@ -34,7 +34,7 @@ def test_intervals_cover_the_true_auc_and_rate(ours, theirs, shift):
         low, high = roc.auc_bounds(
             *roc.auc(scores, members, np.arange(len(members))), ours, theirs, 0.025
         )
-        _, rate_low, rate_high = roc.true_positive_rate(scores, members)
+        _, rate_low, rate_high = roc.true_positive_rate(scores, members, 0.01, 0.05)
         covered.append([low <= true_auc <= high, rate_low <= true_rate, true_rate <= rate_high])
     assert np.mean(covered, axis=0).min() >= 0.92
 

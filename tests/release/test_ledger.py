@@ -1,9 +1,9 @@
 import pytest
 from scipy.stats import norm
 
-from hapsmith.cohort.roster import Roster
 from hapsmith.release.folder import publish, supersede
 from hapsmith.release.ledger import GENOMES_TRIED, RELEASED, ROSTER, Ledger, combined_auc
+from hapsmith.release.roster import Roster
 
 
 def test_attempts_count_across_names_of_one_cohort_and_a_rerun_is_none(tmp_path):

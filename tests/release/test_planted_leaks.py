@@ -229,7 +229,7 @@ def test_genomes_made_without_the_targets_give_chance_and_honest_intervals():
             cohort.people["released_label"] = ""
         scene = Scene(release.take_sites(slice(80)), panel, targets, seed)
         rng = np.random.default_rng(seed)
-        asked = Targets.of(targets, np.arange(240) < 150, panel.alleles, 30, rng)
+        asked = Targets.of(targets, np.arange(240) < 150, panel.alleles, rng)
         rows.append(attack_membership(scene, asked)["attacks"].query("level == 'everyone'"))
     table = pd.concat(rows).assign(covered=lambda t: (t["auc_low"] <= 0.5) & (t["auc_high"] >= 0.5))
     by_attack = table.groupby("attack")[["auc", "covered"]].mean()

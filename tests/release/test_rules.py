@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
+from hapsmith.cohort.cohort import unlabelled_people
+from hapsmith.privacy.shadows import measure_shadow_attack, shadow_donors
 from hapsmith.release import rules
 from hapsmith.release.bundle import uncleared_groups
 from hapsmith.release.evidence import Evidence
@@ -50,6 +52,25 @@ def test_one_population_of_26_at_auc_075_is_refused(nested, offsets):
         return rng.normal(shifts + rng.normal(0, offsets, 26)[POPULATIONS])
 
     assert share_passed(draw, nested=nested) <= 0.05
+
+
+def test_so_is_one_whose_scores_are_closer_together():
+    spreads = np.where(POPULATIONS == 7, 0.6, 1)
+    shifts = separation(0.75) * MEMBERS * (POPULATIONS == 7)
+    assert share_passed(lambda rng: spreads * rng.normal(shifts)) <= 0.05
+
+
+@pytest.mark.parametrize(("auc", "least", "most"), [(0.75, 0, 0.05), (0.53, 0.8, 1)])
+def test_shadows_expose_a_population_that_its_low_scores_would_hide(auc, least, most):
+    people = unlabelled_people([f"p{i}" for i in range(2002)])
+    targets, passed = targets_of(MEMBERS, POPULATIONS % 5, population=POPULATIONS.astype(str)), []
+    for seed in range(20):
+        donors = np.vstack([MEMBERS, shadow_donors(people, 0.7, 10, seed)])
+        scores = np.random.default_rng(seed).normal(separation(auc) * donors * (POPULATIONS == 7))
+        scores[0] -= 0.5 * (POPULATIONS == 7)
+        rows = measure_shadow_attack({"": scores.T}, donors[1:], 0.7, targets)
+        passed.append(not rules.groups_cleared(Evidence({}, rows, pd.DataFrame())))
+    assert least <= np.mean(passed) <= most
 
 
 def test_four_percent_of_donors_exposed_outright_are_refused():

@@ -49,6 +49,16 @@ def test_a_frequency_filter_has_no_say_in_the_list(cohort, kind, model_floor):
     assert listed[cohort.alleles.minor_counts() >= 360].mean() > 0.99
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_edge_is_found_in_a_short_region_with_a_few_rare_sites_kept(seed):
+    cohort = simulate_cohort(Simulation(people=1500, length=600_000), seed)
+    common = cohort.alleles.is_common()  # 150 copies.
+    for kept in (np.arange(len(common)) % 100 == 0, cohort.sites["pos"] < 250_000):
+        part = cohort.take_sites(np.asarray(common | kept))
+        assert 140 <= frequency_edge(part.sites, part.alleles.row_sums(), 3000) <= 220
+    assert frequency_edge(cohort.sites, cohort.alleles.row_sums(), 3000) == 1
+
+
 def test_an_unfiltered_cohort_has_no_edge(cohort):
     for length in (300, 3000, 30_000):
         part = cohort.take_sites(slice(length))

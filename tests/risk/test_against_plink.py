@@ -14,7 +14,8 @@ from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk.association import summary_statistics
 from hapsmith.risk.baselines import clump
 from hapsmith.risk.dataset import prepare_datasets
-from hapsmith.risk.estimator import RiskScore, as_problem
+from hapsmith.risk.estimator import RiskScore
+from hapsmith.risk.problem import as_problem
 from hapsmith.risk.scoring_files import score_cohort, write_scoring_file
 from hapsmith.risk.simulate import demo_phenotypes
 from making import cohort_of, run_program, structured_alleles

@@ -11,8 +11,8 @@ from sklearn.model_selection import cross_val_score
 from hapsmith.core.errors import DivergenceError, InputError
 from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk import METHODS, NETWORK, baselines, garrote
-from hapsmith.risk.estimator import RiskScore, as_problem
-from hapsmith.risk.problem import Solution
+from hapsmith.risk.estimator import RiskScore
+from hapsmith.risk.problem import Solution, as_problem
 from hapsmith.risk.simulate import simulate_genotypes, simulate_trait
 from hapsmith.risk.supports import Gram, Support, sweep
 
@@ -143,7 +143,8 @@ def test_it_works_with_scikit_learn_and_names_mistakes():
     model = RiskScore().fit(COUNTS, trait)
     assert np.array_equal(model.coef_, RiskScore().fit(COUNTS.astype(float), trait).coef_)
     for call, message in (
-        (lambda: model.predict(COUNTS[:, :5]), "1,200 sites"),
+        (lambda: model.predict(Genotypes.pack(COUNTS[:, :5])), "1,200 sites"),
+        (lambda: RiskScore().fit(np.where(COUNTS == 2, -9, COUNTS), trait), "A genotype is -9"),
         (lambda: model.predict(COUNTS, trait), "0 covariates"),
         (lambda: model.fit(COUNTS, trait[1:]), "each of 2,500 people"),
         (lambda: model.fit(COUNTS, trait, trait), "does not vary"),

@@ -8,7 +8,7 @@ from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.risk.association import associate, inflation
 from hapsmith.risk.dataset import prepare_datasets
-from hapsmith.risk.estimator import as_problem
+from hapsmith.risk.problem import as_problem
 
 
 def without_labels_or_phase(cohort):
@@ -36,9 +36,10 @@ def check_calibration_and_power(cohort, shifted):
         assert found[site] > -np.log10(5e-8)
 
 
-def test_a_simulated_region_is_calibrated_and_keeps_a_planted_site():
+@pytest.mark.parametrize("group", ["SOUTH", "NORTH", "EAST"])
+def test_a_simulated_region_is_calibrated_and_keeps_a_planted_site(group):
     cohort = simulate_cohort(Simulation(people=2000, length=1_500_000), seed=3)
-    check_calibration_and_power(cohort, (cohort.people["population"] == "SOUTH").to_numpy())
+    check_calibration_and_power(cohort, (cohort.people["population"] == group).to_numpy())
 
 
 @pytest.mark.parametrize("group", ["AFR", "EAS"])

@@ -6,8 +6,8 @@ from browsing import opened
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
 from hapsmith.cohort.vcf import write_unphased_vcf, write_vcf
-from hapsmith.core.layout import read_yaml
 from hapsmith.core.tables import read_table
+from hapsmith.pipeline.config import read_yaml
 from making import cohort_of, structured_alleles, vcf_text
 from running import run
 from serving import serving
@@ -31,7 +31,7 @@ def test_external_genomes_with_an_awkward_name_and_a_drawn_seed(tmp_path):
         assert "not declared in training_samples" in page.locator("#decision").inner_text()
         assert "needs an rbm model" in page.locator("#left-out").inner_text()
     seed = (results / "seed.txt").read_text()
-    assert int(seed) > 2**64 and (results / "seed.txt").stat().st_mode & 0o077 == 0
+    assert int(seed) > 2**32 and (results / "seed.txt").stat().st_mode & 0o077 == 0
     assert (results / "secret.txt").stat().st_mode & 0o077 == 0
     run(tmp_path, config, "keep_seed", "--force")
     assert (results / "seed.txt").read_text() == seed

@@ -1,8 +1,10 @@
-"""One cohort that passes the audit, and what becomes of its release. The tests run in order."""
+"""The walkthrough, and what becomes of its release. The tests run in order."""
 
 import gzip
 import re
+import shlex
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -15,36 +17,33 @@ from hapsmith.cohort.vcf import write_vcf
 from hapsmith.core.storage import sha256
 from hapsmith.core.tables import read_table
 from making import cohort_of, run_program, structured_alleles
-from running import run
+from running import COMMAND, code_blocks, hapsmith
 
 pytestmark = pytest.mark.xdist_group("release")
-
-CONFIG = {
-    "name": "privatename",
-    "seed": 918273645,
-    "secret": "privatekey",
-    "cohort": {"genotypes": "privatefile.vcf.gz", "samples": "privatesheet.csv"},
-    "models": [{"name": "privatemodel", "kind": "forest", "min_count": 120}],
-}
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    cohort = simulate_cohort(Simulation(people=3000, length=600_000), seed=2)
+    cohort = simulate_cohort(Simulation(people=3000, length=500_000), seed=2)
     cohort.people.loc[:14, "population"] = "TINYGROUP"
     cohort.sites["id"] = "PRIVATENOTE"
-    write_vcf(cohort, folder / "privatefile.vcf.gz")
-    cohort.people[["sample", "population"]].to_csv(folder / "privatesheet.csv", index=False)
-    (folder / "privatekey").write_text("c0ffee" * 6)
-    checks = "results/privatename/tables/checks/privatemodel"
-    assert "Released privatemodel" in run(folder, CONFIG, "release", checks)
+    write_vcf(cohort, folder / "biobank.vcf.gz")
+    cohort.people[["sample", "population"]].to_csv(folder / "consent.csv", index=False)
+    (folder / "results/biobank").mkdir(parents=True)
+    (folder / "results/biobank/secret.txt").write_text("c0ffee" * 6)
+    script = "".join(code_blocks("docs/walkthrough.md", "sh"))
+    defined = f'hapsmith() {{ {shlex.join(COMMAND)} "$@"; }}\n'
+    done = subprocess.run(
+        ["bash", "-ec", defined + script], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "Released forest" in done.stderr, done.stderr
     return folder
 
 
 @pytest.fixture
 def results(folder):
-    return folder / "results/privatename"
+    return folder / "results/biobank"
 
 
 def checksums(release):
@@ -58,9 +57,8 @@ def test_a_release_tells_nothing_of_the_donors(results):
     assert sums == dict(
         line.split()[::-1] for line in (release / "SHA256SUMS").read_text().splitlines()
     )
-    telling = (
-        rb"(?i)SIM\d|private\w|TINYGROUP|918273645|c0ffee|\bA[CNF]=|<img|<svg|/tmp|not cleared for"
-    )
+    telling = rb"(?i)SIM\d|biobank|consent|PRIVATENOTE|TINYGROUP|c0ffee|\bA[CNF]=|<img|<svg|/tmp"
+    telling += b"|not cleared for"
     for path in release.iterdir():
         content = gzip.decompress(path.read_bytes()) if ".gz" in path.name else path.read_bytes()
         assert not re.findall(telling, content), path
@@ -73,13 +71,16 @@ def test_a_release_tells_nothing_of_the_donors(results):
     assert not run_program("bcftools", "view", "-r", "1:1-5000", release / "genomes.vcf.gz").stderr
 
 
-def test_what_was_attacked_and_measured_is_what_was_released(results):
+def test_the_page_describes_the_file_that_was_released(results):
     genomes, _ = read_cohort(results / "release/genomes.vcf.gz")
-    attacked = Cohort.load(results / "candidates/privatemodel")
+    model = read_table(results / "release_decision.tsv").query("released")["model"].item()
+    attacked = Cohort.load(results / "candidates" / model)
     assert np.array_equal(genomes.alleles.words, attacked.alleles.words)
-    metrics = read_table(results / "tables/checks/privatemodel/metrics.tsv").set_index("metric")
     share = len(genomes.sites) / len(read_table(results / "cohort/sites.tsv"))
-    assert metrics.loc["sites_present", "value"] == pytest.approx(share)
+    with opened(results / "figures/index.html") as page:
+        models = page.locator("#scorecard thead th").all_inner_texts()[2:]
+        row = page.locator("#scorecard tr", has_text="Share of sites generated")
+        assert row.locator("b").all_inner_texts()[models.index(model)] == f"{share:.3f}"
 
 
 def test_the_report_says_what_was_and_was_not_checked(results):
@@ -96,27 +97,27 @@ def test_the_report_says_what_was_and_was_not_checked(results):
 def test_another_cohort_is_refused_and_changes_nothing(folder, results):
     before = checksums(results / "release")
     write_vcf(cohort_of(structured_alleles(40, 30)), folder / "other.vcf.gz")
-    other = CONFIG | {"cohort": {"genotypes": "other.vcf.gz"}}
-    assert "results of a different cohort" in run(folder, other, "release", succeeds=False)
+    other = "--config", "cohort={genotypes: other.vcf.gz, samples: null}"
+    assert "results of a different cohort" in hapsmith(folder, *other, status=1)
     assert checksums(results / "release") == before
-    assert "Nothing to be done" in run(folder, CONFIG, "release")
+    assert "Nothing to be done" in hapsmith(folder, "release")
 
 
 def test_a_failed_run_leaves_no_release_and_mending_it_brings_the_same_one_back(folder, results):
     (results / "release/letter.txt").write_text("Dear committee")
     before = checksums(results / "release")
-    shutil.move(folder / "privatesheet.csv", folder / "good.csv")
-    (folder / "privatesheet.csv").write_text("sample\nnobody\n")
-    run(folder, CONFIG, "release", succeeds=False)
+    shutil.move(folder / "consent.csv", folder / "good.csv")
+    (folder / "consent.csv").write_text("sample\nnobody\n")
+    hapsmith(folder, "release", status=1)
     assert not (results / "release").exists()
-    shutil.move(folder / "good.csv", folder / "privatesheet.csv")
-    assert "shadow model 1" not in run(folder, CONFIG, "release")
+    shutil.move(folder / "good.csv", folder / "consent.csv")
+    assert "shadow model 1" not in hapsmith(folder, "release", "--show-log")
     assert checksums(results / "release") == before
     assert read_table(results / "ledger.tsv")["event"].tolist() == ["genomes tried", "released"]
 
 
 def test_a_release_that_no_longer_passes_is_kept_apart(folder, results):
     before = checksums(results / "release")
-    assert "No model passed" in run(folder, CONFIG | {"models": ["copy"]}, "release")
+    assert "No model passed" in hapsmith(folder, "release", "--config", "models=[copy]")
     assert not (results / "release").exists()
     assert [checksums(old) for old in results.glob("superseded/release-*")] == [before]

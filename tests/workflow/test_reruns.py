@@ -7,6 +7,8 @@ import shutil
 import numpy as np
 import pytest
 
+import hapsmith
+from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.vcf import write_vcf
 from hapsmith.core.storage import sha256
 from making import cohort_of, structured_alleles
@@ -26,7 +28,6 @@ class Study:
         self.traits = self.sheet.assign(mass=self.rng.normal(size=120), hiv=np.arange(120) % 2)
         self.config = {
             "name": "study",
-            "seed": 1,
             "cohort": {"genotypes": "in.vcf.gz", "samples": "in.tsv", "phenotypes": "traits.tsv"},
             "models": [{"kind": "forest", "min_count": 3}],
         }
@@ -56,7 +57,7 @@ class Study:
         self.config["models"][0]["name"] = f"model{self.rng.integers(100)}"
 
     def change_the_seed(self):
-        self.config["seed"] += 1
+        self.config["seed"] = self.config.get("seed", 0) + 1
 
     def lose_snakemakes_records(self):
         shutil.rmtree(self.folder / ".snakemake", ignore_errors=True)
@@ -116,9 +117,16 @@ def test_known_ways_to_go_stale(tmp_path):
 def test_new_dates_and_lost_records_rerun_nothing_and_the_seed_does_not_give_the_noise(tmp_path):
     study, genomes = Study(tmp_path / "study"), "results/study/genomes/forest.vcf.gz"
     study.config["cohort"]["phenotypes"] = None
+    study.change_the_seed()
     ours, theirs = (study.run_in(folder, genomes) for folder in (study.folder, tmp_path / "other"))
     assert ours["cohort/split.tsv"] == theirs["cohort/split.tsv"]
     assert ours["genomes/forest.vcf.gz"] != theirs["genomes/forest.vcf.gz"]
+    secret = (study.folder / "results/study/secret.txt").read_text()
+    in_python = hapsmith.sample(hapsmith.fit(study.cohort, min_count=3, seed=1, secret=secret))
+    assert (
+        in_python.unfiltered.digest()
+        == Cohort.load(study.folder / "results/study/artificial/forest").digest()
+    )
     (study.folder / "in.vcf.gz").touch()
     study.lose_snakemakes_records()
     assert not planned_jobs(study.folder, study.config, "sample")

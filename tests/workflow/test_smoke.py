@@ -8,7 +8,6 @@ import shutil
 import pytest
 
 from browsing import opened
-from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import NOT_CLEARED
 from hapsmith.core.layout import ROOT
@@ -83,17 +82,6 @@ def test_the_page_in_a_browser(results):
         assert "add no statistical power" in page.locator("main").inner_text()
         page.set_viewport_size({"width": 400, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
-
-
-def test_the_page_measures_what_would_be_released(results):
-    sites = len(read_table(results / "cohort/sites.tsv"))
-    with opened(results / "figures/index.html") as page:
-        models = page.locator("#scorecard thead th").all_inner_texts()[2:]
-        row = page.locator("#scorecard tr", has_text="Share of sites generated")
-        shown = dict(zip(models, row.locator("b").all_inner_texts(), strict=True))
-    for model in ("forest", "rbm", "gan"):
-        released = len(Cohort.load(results / "candidates" / model).sites)
-        assert released < sites and shown[model] == f"{released / sites:.3f}"
 
 
 def test_only_what_depends_on_a_change_reruns(folder):

@@ -38,6 +38,7 @@ rule keep_seed:
     params:
         **step("records:keep_seed"),
         configured=plan.config["seed"],
+        secret=lambda wildcards: plan.secret if plan.config["seed"] is None else None,
     script:
         "../../scripts/run_step.py"
 

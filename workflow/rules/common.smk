@@ -24,7 +24,7 @@ from hapsmith.pipeline.journal import Journal
 from hapsmith.pipeline.messages import failure_message, success_message
 from hapsmith.pipeline.names import any_of, results_of
 from hapsmith.pipeline.plan import Plan
-from hapsmith.pipeline.sources import files_in
+from hapsmith.pipeline.sources import companions_of, files_in
 from hapsmith.risk import NETWORK
 
 try:

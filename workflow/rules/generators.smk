@@ -160,6 +160,7 @@ rule import_genomes:
     """Bring in genomes that another tool made."""
     input:
         unpack(lambda wildcards: given(files_in(lineup.models[wildcards.model]))),
+        companions=lambda wildcards: given(companions_of(lineup.models[wildcards.model])),
         train=TRAIN,
     output:
         vcf=GENOMES["vcf"],

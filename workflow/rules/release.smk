@@ -27,6 +27,7 @@ rule filter_genomes:
 
 
 rule attack_genomes:
+    """Attack exactly what a model would release."""
     input:
         unpack(
             lambda wildcards: given(
@@ -46,8 +47,6 @@ rule attack_genomes:
         benchmark_of("attack_genomes/{model}")
     wildcard_constraints:
         model=any_of(lineup.models),
-    """Attack exactly what a model would release."""
-
     # On a long cohort these are the longest jobs, and the others can run beside them.
     priority: 1
     conda:

@@ -46,9 +46,10 @@ def config_for(paths: list[Path]) -> str:
     cohort = {role: str(path) for role, path in files.items()}
     if read_start(files["genotypes"], files.get("legend")).unphased:
         cohort["phase"] = "beagle"
+    name = files["genotypes"].name.split(".")[0][:60] or "cohort"
     lines = [
         "# A hapsmith config. Paths are relative to the folder that you run it in.",
-        f"name: {_quoted(files['genotypes'].name.split('.')[0][:60] or 'cohort')}  # Results go to results/<name>/.",
+        f"name: {_quoted(name)}  # Results go to results/<name>/.",
         f"cohort:  # {len(names):,} people",
         *(
             f"  {key}: {_quoted(value)}" + (f"  # {COMMENTS[key]}" if key in COMMENTS else "")

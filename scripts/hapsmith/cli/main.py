@@ -11,7 +11,7 @@ from hapsmith.core.layout import ROOT
 
 HELP = f"""\
 usage: hapsmith [TARGET] [--configfile FILE] [--config KEY=VALUE] [OPTIONS]
-       hapsmith init GENOTYPES [SAMPLES] [PHENOTYPES] [MAP]   write {DEFAULT_CONFIG}
+       hapsmith init GENOTYPES [SAMPLES] [PHENOTYPES] [MAP]
 
 Turn a private cohort into artificial genomes that are safe to publish.
 

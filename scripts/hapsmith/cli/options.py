@@ -46,7 +46,11 @@ def snakemake_options(words: list[str]) -> list[str]:
             groups.append([word])
     targets += [word for group in groups if group[0] == "--" for word in group[1:]]
     groups = [group for group in groups if group[0] != "--"]
-    given = {group[0] for group in groups}
+    # Short options may be run together, as in `-nc4`.
+    given = {
+        group[0] if group[0][1:2] == "-" or not {"c", "j"} & set(group[0]) else "--cores"
+        for group in groups
+    }
     if "--configfile" not in given and Path(DEFAULT_CONFIG).is_file():
         groups.append(["--configfile", DEFAULT_CONFIG])
     if given.isdisjoint(CHOOSE_CORES) and "SNAKEMAKE_PROFILE" not in os.environ:

@@ -11,7 +11,7 @@ COSTS = {
     "decide_release": 12,
     "study_replicate": 10,
     "simulate_histories": 10,
-    "train_demography_network": 50,
+    "train_demography_network": 20,
     "attack_genomes": 4,
     "draw_genomes": 5,
     "fit_chunks": 4,
@@ -23,7 +23,8 @@ PLANNED = re.compile(r"(\w+) +(\d+)")
 STARTED = re.compile(r" *(?:local)?rule (\w+):")
 FINISHED = re.compile(r"Finished jobid: \d+ \(Rule: (\w+)\)")
 PARTLY = re.compile(
-    r"\[(?P<job>(?P<rule>\w+).*?)\] (?:update|shadow model|step) ([\d,]+) of ([\d,]+)"
+    r"\[(?P<job>(?P<rule>\w+).*?)\] (?:\w+: )?"
+    r"(?:update|shadow model|step|chunk) ([\d,]+) of ([\d,]+)"
 )
 LEAST_SHARE_FOR_ESTIMATE = 0.05
 
@@ -48,7 +49,9 @@ class Progress:
                 del self._shares[max(own, key=self._shares.__getitem__)]
         elif found := PARTLY.match(line):
             done, total = (int(number.replace(",", "")) for number in found.groups()[-2:])
-            self._shares[found["rule"], found["job"]] = done / total
+            # A shadow model's own updates and chunks say nothing of the whole job.
+            if "shadow model" in line or not found["rule"].startswith("decide"):
+                self._shares[found["rule"], found["job"]] = done / total
 
     @property
     def has_started(self) -> bool:

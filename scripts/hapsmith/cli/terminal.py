@@ -9,7 +9,9 @@ import time
 from datetime import datetime
 from pathlib import Path
 
+from hapsmith.cli.options import TARGETS
 from hapsmith.cli.progress import Progress, duration
+from hapsmith.core.errors import suggestion
 from hapsmith.pipeline.messages import MARK
 
 LOGS = Path(".snakemake/log")
@@ -19,11 +21,12 @@ CHATTER = re.compile(
     r"|SNAKEMAKE|=+|  [A-Z][\w ()]+: .*|Using .*profile.*|Assuming unrestricted .*|host: .*"
     r"|Building DAG.*|Using shell.*|Complete log.*|Elapsed time.*|usage: snakemake.*| +\[-.*"
 )
+UNKNOWN_TARGET = re.compile(r"No rule to produce (\S+) ")
 EXCEPTION = re.compile(r"\w+(?:Error|Exception)(?: in (?:rule|file) .*)?:")
 
 
 class Screen:
-    """On a terminal the status is one line that is rewritten. In a file it is added now and then."""
+    """On a terminal the status is one line that is rewritten. A file gets one now and then."""
 
     def __init__(self) -> None:
         self._is_live, self._last_shown = sys.stderr.isatty(), time.monotonic()
@@ -84,4 +87,6 @@ def _without_chatter(lines: list[str]) -> list[str]:
     *before, message = EXCEPTION.split(
         kept.partition("\nTraceback (most")[0] if EXCEPTION.match(kept) else kept
     )
+    if unknown := UNKNOWN_TARGET.search(message):
+        message = f"There is no target {unknown[1]!r}. {suggestion(unknown[1], TARGETS)}"
     return f"Error: {message.strip()}".splitlines() if before else kept.splitlines()

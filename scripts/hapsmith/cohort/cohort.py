@@ -1,5 +1,6 @@
 """The Cohort: people x biallelic SNPs, packed."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -97,6 +98,12 @@ class Cohort:
             alleles=self.alleles.take_columns(haplotypes_of(chosen)),
             missing=self.missing.take_columns(chosen) if self.missing else None,
         )
+
+    def digest(self) -> str:
+        """Of the people, their labels and their alleles."""
+        found = hashlib.sha256(self.people.to_csv().encode())
+        found.update(self.alleles.words.data)
+        return found.hexdigest()
 
     def save(self, folder: Path | str) -> None:
         arrays = {"alleles": self.alleles.words}

@@ -12,7 +12,8 @@ import pandas as pd
 
 from hapsmith.core.errors import InputError
 
-SEPARATORS = ("\t", ",", ";", "|", " ")
+SEPARATORS = "\t;,|"
+MOST_TITLE_LINES = 50
 Aliases = Mapping[str, Sequence[str]]
 
 
@@ -98,23 +99,29 @@ def _other_places(headings: list[str], places: dict[str, int], path: Path) -> di
 def _find_header(
     lines: Sequence[tuple[int, str]], aliases: Aliases, required: Sequence[str]
 ) -> tuple[int, str, dict[str, int]] | None:
-    """The index, separator and column places of the early line that names the most columns."""
-    best: tuple[int, str, dict[str, int]] | None = None
-    best_rank = 0, False, False
-    for at, (_, line) in enumerate(lines[:50]):
-        for separator in SEPARATORS:
-            keys = [heading_key(cell) for cell in split_cells(line, separator)]
-            places = {
-                column: keys.index(found)
-                for column, names in aliases.items()
-                if (found := next((name for name in names if name in keys), None))
-            }
+    """The index, separator and column places of the line that names the most columns."""
+    headers = {}
+    for at, (_, line) in enumerate(lines[:MOST_TITLE_LINES]):
+        for separator in (_sniff(line), " "):
+            keys = list(map(heading_key, split_cells(line, separator)))
+            found = {column: [n for n in names if n in keys] for column, names in aliases.items()}
+            places = {column: keys.index(names[0]) for column, names in found.items() if names}
             # A title may use a heading's word, but has fewer cells than the row under it.
-            below = split_cells(lines[min(at + 1, len(lines) - 1)][1], separator)
-            rank = len(places), len(below) == len(keys) > 1, separator != " "
-            if places.keys() >= set(required) and rank > best_rank:
-                best, best_rank = (at, separator, places), rank
-    return best
+            fits = [len(split_cells(row, separator)) for _, row in lines[at + 1 : at + 2]]
+            if places.keys() >= set(required):
+                rank = len(places), fits == [len(keys)] != [1], separator != " ", -at
+                headers[rank] = at, separator, places
+    return headers[max(headers)] if headers else None
+
+
+def _sniff(line: str) -> str:
+    """A tab, if the line is one cell."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    try:
+        return sniffer.sniff(line, SEPARATORS).delimiter
+    except csv.Error:
+        return "\t"
 
 
 def read_rows(path: Path) -> dict[int, list[str]]:

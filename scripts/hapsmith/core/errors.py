@@ -12,6 +12,10 @@ class InputError(HapsmithError):
     """A file or a setting is wrong."""
 
 
+class TraitError(InputError, ValueError):
+    """A trait cannot be fitted. scikit-learn expects a ValueError of that."""
+
+
 class FetchError(HapsmithError):
     """A download did not arrive whole."""
 

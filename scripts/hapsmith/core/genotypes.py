@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from hapsmith.core.arrays import Alleles, Array, Floats, Integers, Selection, Words
 from hapsmith.core.bits import chunks, lowest_bit, popcount
 from hapsmith.core.errors import InputError
-from hapsmith.core.kernels import kernel, prange
+from hapsmith.core.kernels import by_row_type, kernel, prange
 
 Codes = NDArray[np.uint32]
 PER_WORD = 16
@@ -71,6 +71,15 @@ class Genotypes:
     def sites(self) -> int:
         return len(self.codes)
 
+    @property
+    def padded_people(self) -> int:
+        return PER_WORD * _width(self.people)
+
+    @property
+    def can_count(self) -> bool:
+        """Whether products between sites can be taken by popcount."""
+        return not self.tallies[:, 1].any()
+
     def __getitem__(self, sites: Selection) -> Self:
         fillers = None if self.fillers is None else self.fillers[sites]
         return type(self)(np.ascontiguousarray(self.codes[sites]), self.people, fillers)
@@ -98,13 +107,13 @@ class Genotypes:
 
     def decode(self, sites: Selection) -> Floats:
         chosen = np.arange(self.sites)[sites]
-        values = np.zeros((len(chosen), PER_WORD * self.codes.shape[1]), np.float32)
+        values = np.zeros((len(chosen), self.padded_people), np.float32)
         _decode(self.codes, self.means, chosen, values)
         return values[:, : self.people]
 
     def padded(self, values: Array) -> Floats:
         """A value for each person, in the form that the kernels take."""
-        whole = np.zeros(PER_WORD * self.codes.shape[1], np.float32)
+        whole = np.zeros(self.padded_people, np.float32)
         whole[: self.people] = values
         return whole
 
@@ -119,7 +128,10 @@ class Genotypes:
     def scores(self, effects: Array) -> Floats:
         """For each person, the sum over sites of genotype x effect."""
         used = np.flatnonzero(effects)
-        return _scores(self.codes, self.means, used, effects[used].astype(float))[: self.people]
+        ones = np.ones(self.padded_people, np.float32)
+        return _scores(self.codes, self.means, used, effects[used].astype(float), ones)[
+            : self.people
+        ]
 
 
 def _width(people: int) -> int:
@@ -243,7 +255,7 @@ def _called_product(words: Codes, values: Floats) -> float:
 
 
 @kernel()
-def product(words: Codes, mean: float, values: Floats) -> float:
+def _packed_product(words: Codes, mean: float, values: Floats) -> float:
     """The sum of one site's genotypes times padded `values`."""
     gaps, absent = np.uint32(0), 0.0
     for at in range(len(words)):
@@ -257,7 +269,7 @@ def product(words: Codes, mean: float, values: Floats) -> float:
 
 
 @kernel(fastmath=True)
-def add_site(words: Codes, mean: float, factors: Floats, step: float, values: Floats) -> None:
+def _packed_add(words: Codes, mean: float, factors: Floats, step: float, values: Floats) -> None:
     """Add step x factors x one site's genotypes to `values`. Both are padded."""
     filler, size = np.float32(mean), np.float32(step)
     for pair in range(PER_WORD):
@@ -268,6 +280,25 @@ def add_site(words: Codes, mean: float, factors: Floats, step: float, values: Fl
 
 
 @kernel()
+def _dosage_product(row: Floats, mean: float, values: Floats) -> float:
+    total = 0.0
+    for at, dosage in enumerate(row):
+        total += (mean if np.isnan(dosage) else dosage) * values[at]
+    return total
+
+
+@kernel()
+def _dosage_add(row: Floats, mean: float, factors: Floats, step: float, values: Floats) -> None:
+    for at, dosage in enumerate(row):
+        values[at] += step * factors[at] * (mean if np.isnan(dosage) else dosage)
+
+
+# Inside kernels, these take a row of `Genotypes` or of `Dosages`.
+product = by_row_type(_packed_product, _dosage_product)
+add_site = by_row_type(_packed_add, _dosage_add)
+
+
+@kernel()
 def _decode(codes: Codes, means: Floats, sites: Integers, values: Floats) -> None:
     ones = np.ones(values.shape[1], np.float32)
     for at, site in enumerate(sites):
@@ -275,9 +306,8 @@ def _decode(codes: Codes, means: Floats, sites: Integers, values: Floats) -> Non
 
 
 @kernel(parallel=True)
-def _scores(codes: Codes, means: Floats, sites: Integers, effects: Floats) -> Floats:
+def _scores(codes: Codes, means: Floats, sites: Integers, effects: Floats, ones: Floats) -> Floats:
     """Summed in a fixed number of parts, so that the result does not depend on threads."""
-    ones = np.ones(PER_WORD * codes.shape[1], np.float32)
     totals = np.zeros((SCORE_PARTS, len(ones)), np.float32)
     for part in prange(SCORE_PARTS):
         for at in range(part, len(sites), SCORE_PARTS):

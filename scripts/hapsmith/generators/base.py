@@ -79,11 +79,6 @@ class Generator(ABC, Generic[Options]):
         """Why the model is better left out for these data, and the remedy."""
         return None
 
-    @classmethod
-    def site_floor(cls, options: Options, haplotypes: int) -> int:
-        """The floor of the model's own `draw_site_list`, or 0 if it generates every site."""
-        return 0
-
     @abstractmethod
     def sample(self, people: int, seed: int) -> Sample:
         """New people."""

@@ -3,6 +3,7 @@
 The Snakefile reads these, so a model that imports torch keeps them in a file of their own.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,8 @@ class Kind:
     releasable: bool = False
     dial: str | None = None
     """The option that trades usefulness for privacy, and so takes a ladder. 0 turns it off."""
+    site_floor: Callable[[Any, int], int] | None = None
+    """If it draws its own list of sites: the floor, from its options and the haplotypes."""
     gpu: bool = False
     most_threads: int | None = 1
     """None if it gains from any number."""

@@ -11,11 +11,16 @@ import yaml
 
 from hapsmith.cohort.regions import parse_regions
 from hapsmith.core.errors import InputError, suggestion
-from hapsmith.core.layout import read_yaml
+from hapsmith.core.layout import ROOT
 from hapsmith.pipeline.model_schema import known_kinds, model_schema
 
 Config = dict[str, Any]
 SIMULATED = "simulated"
+
+
+def read_yaml(relative_path: str) -> dict[str, Any]:
+    content: dict[str, Any] = yaml.safe_load((ROOT / relative_path).read_text(encoding="utf-8"))
+    return content
 
 
 def resolve_config(given: Mapping[str, Any]) -> Config:

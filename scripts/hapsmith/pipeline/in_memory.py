@@ -10,7 +10,6 @@ from typing import Any, cast
 import pandas as pd
 
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.roster import Roster
 from hapsmith.cohort.split import Sets
 from hapsmith.core.errors import InputError
 from hapsmith.core.seeds import Seeds, derive_seed
@@ -29,6 +28,7 @@ from hapsmith.pipeline.steps.release import write_release
 from hapsmith.pipeline.steps.training import fit_model
 from hapsmith.release.decision import Contest
 from hapsmith.release.ledger import claim
+from hapsmith.release.roster import Roster
 
 
 def audit_in_memory(

@@ -1,6 +1,8 @@
 """Run one job's step: keep to its threads, log, keep the journal, and fail with one message."""
 
+import atexit
 import errno
+import gc
 import logging
 import os
 import sys
@@ -65,7 +67,7 @@ def _run_step(snakemake: Any) -> None:
         offered["seeds"] = Seeds(seed, read_secret(Path(secret)) if secret else "")
     # Numba reads this when a step first imports it.
     os.environ["NUMBA_NUM_THREADS"] = str(min(snakemake.threads, os.cpu_count() or 1))
-    step = resolve_name(params["step"])
+    step = _import_quickly(params["step"])
     # The order of BLAS's sums changes with its threads, and results must not.
     with threadpool_limits(1, user_api="blas"):
         save_results(step(**arguments_for(step, offered)), outputs, labels)
@@ -76,6 +78,17 @@ def _run_step(snakemake: Any) -> None:
         )
         journal.write(job, replace(record, kept=kept, finished=True))
         remove(journal.progress_of(job))
+
+
+def _import_quickly(name: str) -> Any:
+    """Libraries make a million lasting objects, which the collector would scan over and over."""
+    gc.disable()
+    found = resolve_name(name)
+    gc.freeze()
+    gc.enable()
+    # What is loaded later would be scanned as Python ends.
+    atexit.register(gc.freeze)
+    return found
 
 
 class _Formatter(logging.Formatter):

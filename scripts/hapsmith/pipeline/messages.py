@@ -15,6 +15,7 @@ MADE = {
     "l0_benchmark/results.tsv": "the L0 study",
     "demography/history.tsv": "population size through time",
     "figures/*.html": "figures: open it in a browser",
+    "superseded/results-*": "made from unknown inputs, and private: delete it when you can",
     "release": "the folder to publish",
 }
 

@@ -32,8 +32,10 @@ class Plan:
 
     @property
     def secret(self) -> str | None:
-        """The file that holds it. The simulated cohort needs none."""
-        simulated = self.config["cohort"]["genotypes"] == SIMULATED
+        """The file that holds it. The simulated cohort needs none, if it has a seed."""
+        simulated = (
+            self.config["cohort"]["genotypes"] == SIMULATED and self.config["seed"] is not None
+        )
         return self.config["secret"] or (None if simulated else f"{self.results}/{SECRET}")
 
     @property

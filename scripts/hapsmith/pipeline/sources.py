@@ -9,9 +9,8 @@ from typing import Any
 
 from hapsmith.cohort.formats.files import companions
 from hapsmith.core.errors import InputError
-from hapsmith.core.layout import read_yaml
 from hapsmith.core.storage import sha256
-from hapsmith.pipeline.config import SIMULATED, Config
+from hapsmith.pipeline.config import SIMULATED, Config, read_yaml
 
 FILE_KEYS = ("genotypes", "legend", "samples", "sites", "genetic_map")
 BYTES_PER_JOB, TEXT_INFLATION = 35_000_000, 25
@@ -39,11 +38,15 @@ class Source:
 
     @property
     def companions(self) -> list[str]:
-        return [] if self.genotypes else list(map(str, companions(Path(self.files["genotypes"]))))
+        return [] if self.genotypes else companions_of(self.files)
 
 
 def files_in(settings: Mapping[str, Any], keys: tuple[str, ...] = FILE_KEYS) -> dict[str, str]:
     return {key: settings[key] for key in keys if isinstance(settings.get(key), str)}
+
+
+def companions_of(files: Mapping[str, Any]) -> list[str]:
+    return list(map(str, companions(Path(files["genotypes"])))) if "genotypes" in files else []
 
 
 def locate(cohort: Mapping[str, Any], simulated_folder: str) -> Source:
@@ -153,7 +156,7 @@ class Sources:
 
     @property
     def scored_companions(self) -> list[str]:
-        return [str(f) for path in self.scored_cohort.values() for f in companions(Path(path))]
+        return companions_of(self.scored_cohort)
 
     @property
     def identity(self) -> list[str] | None:

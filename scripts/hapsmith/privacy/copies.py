@@ -6,11 +6,11 @@ from scipy.stats import fisher_exact
 
 from hapsmith.core.arrays import Flags, evenly_spaced
 from hapsmith.core.bits import BitMatrix
+from hapsmith.release.limits import NEAR_COPY
 from hapsmith.stats.kinship import dosage_planes, kinship_sites, related_pairs, relative_threshold
 from hapsmith.stats.nearest import NearestSearch
 
-# A near copy lies within this share of a held-out person's usual distance from the nearest donor.
-NEAR, TYPICAL_ROWS = 0.5, 2500
+TYPICAL_ROWS = 2500
 
 
 def count_copies(release: BitMatrix, donors: BitMatrix, held_out: BitMatrix) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def count_copies(release: BitMatrix, donors: BitMatrix, held_out: BitMatrix) -> 
     for unit, as_rows in (("people", dosage_planes), ("haplotypes", BitMatrix.transpose)):
         search, strangers = NearestSearch(as_rows(donors)), as_rows(held_out)
         typical = strangers[evenly_spaced(strangers.rows, TYPICAL_ROWS)]
-        near = NEAR * float(np.median(search.find(typical).distances))
+        near = NEAR_COPY * float(np.median(search.find(typical).distances))
         ours, real = (search.find(rows, near).distances for rows in (as_rows(release), strangers))
         found[f"exact copies of {unit}"] = ours == 0, real == 0
         found[f"near copies of {unit}"] = ours <= near, real <= near

@@ -34,7 +34,9 @@ def group_bounds(
     # Relatives score alike, and so count for fewer people.
     design_effect = max((np.bincount(families, residuals) ** 2).sum() / len(scores) / spread**2, 1)
     bounds = {}
-    for name, extra in zip(names.tolist(), (indicators & members[:, None]).T, strict=True):
+    for name, own in zip(names.tolist(), indicators.T, strict=True):
+        if not (extra := own & members).any():
+            continue
         # Add one column to the fit (Frisch-Waugh). With one group it is the member effect itself.
         overlap = base[extra].sum(axis=0)
         explained = inverse @ overlap
@@ -42,9 +44,11 @@ def group_bounds(
         leverage = (1 - explained[0]) if extra.sum() < members.sum() else 0.0
         effect = coefficients[0] + leverage * residuals[extra].sum() / information
         error = np.sqrt((inverse[0, 0] + leverage**2 / information) * design_effect)
-        shift = effect / spread + stats.norm.isf(tail) * error
-        if extra.any():
-            bounds[name] = float(stats.norm.cdf(shift / np.sqrt(2)))
+        # A small shift separates a group whose scores are close together.
+        sides = (residuals[side] for side in (extra, own & ~members) if side.any())
+        own_spread = np.sqrt(sum(len(side) * side.var() for side in sides) / max(own.sum() - 2, 1))
+        shift = effect / np.clip(own_spread, TINY, spread) + stats.norm.isf(tail) * error
+        bounds[name] = float(stats.norm.cdf(shift / np.sqrt(2)))
     return bounds
 
 

@@ -6,18 +6,21 @@ its sampling noise, and the attack looks better than it is. docs/privacy.md deri
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 
 from hapsmith.cohort.split import family_positions
-from hapsmith.core.arrays import Flags, Floats
+from hapsmith.core.arrays import Flags, Floats, Integers
 from hapsmith.privacy.targets import Targets
+from hapsmith.release.limits import INTERVAL_TAIL
 
 SHADOW_ATTACK = "shadow models"
-RIDGE = 0.05
+RIDGE, TINY = 0.05, 1e-9
 
 
 def shadow_donors(people: pd.DataFrame, share: float, shadows: int, seed: int) -> Flags:
@@ -79,7 +82,26 @@ def measure_shadow_attack(
     variance = np.mean([side.var() for side in sides])
     outsiders = max(variance + model.missing_variance(weights, share, len(donors)), variance / 2)
     attenuation = float(np.sqrt(variance / outsiders)) if variance else 1.0
-    return targets.measure({SHADOW_ATTACK: scores}, attenuation)
+    in_shadows = (adjusted[1:] - adjusted[1:].mean(axis=0)) @ weights
+    bound = partial(_exposure_bound, in_shadows, donors, targets.families, attenuation)
+    return targets.measure({SHADOW_ATTACK: scores}, attenuation, bound)
+
+
+def _exposure_bound(
+    scores: Floats, donors: Flags, families: Integers, attenuation: float, group: Flags
+) -> float:
+    """On a group's AUC, from each person's scores in the shadows that she is in and is not in.
+
+    Everyone is compared with herself, so it needs no test people and assumes nothing of offsets.
+    """
+    scores, exposure = scores[:, group], (donors - donors.mean(axis=0))[:, group]
+    products, squares = (exposure * scores).sum(axis=0), (exposure**2).sum(axis=0)
+    effect = products.sum() / max(squares.sum(), TINY)
+    error = np.linalg.norm(np.bincount(families[group], products - effect * squares))
+    # Each person's own mean was taken out, which costs one shadow's worth of variance.
+    spread = (scores - effect * exposure).std() * np.sqrt(len(donors) / (len(donors) - 1))
+    highest = effect + norm.isf(INTERVAL_TAIL) * error / max(squares.sum(), TINY)
+    return float(norm.cdf(attenuation * highest / max(spread, TINY) / np.sqrt(2)))
 
 
 def _semidefinite(matrix: Floats) -> Floats:

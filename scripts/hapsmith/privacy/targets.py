@@ -1,6 +1,6 @@
 """The people asked about: their groups, and how well a score finds the members among them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,6 +14,7 @@ from hapsmith.core.arrays import Array, Flags, Floats, Integers
 from hapsmith.core.bits import BitMatrix
 from hapsmith.privacy.group_bounds import group_bounds
 from hapsmith.privacy.scene import minor_sums
+from hapsmith.release.limits import FALSE_POSITIVE_RATE, INTERVAL_TAIL, RATE_TAIL, SMALLEST_GROUP
 from hapsmith.stats import roc
 from hapsmith.stats.pca import PCA
 
@@ -21,7 +22,6 @@ EVERYONE, CASES, POOLED = "everyone", "cases", "the smallest groups together"
 AXES, CLUSTERS, PEOPLE_PER_CLUSTER = 6, 6, 100
 PEOPLE_PER_COVARIATE, SMALLEST_STRATUM = 20, 200
 FEWEST_ON_A_SIDE = 3
-INTERVAL_TAIL = 0.025
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,6 @@ class Targets:
     levels: dict[str, Array]
     """Each way of dividing people into groups, by its name."""
     covariates: Floats
-    smallest_group: int
-    """Groups with fewer members are pooled for their upper bound."""
 
     @classmethod
     def of(
@@ -40,7 +38,6 @@ class Targets:
         cohort: Cohort,
         members: Flags,
         panel: BitMatrix,
-        smallest_group: int,
         rng: np.random.Generator,
     ) -> Self:
         scores = PCA.fit(cohort.alleles, AXES, rng).project(cohort.alleles)
@@ -51,7 +48,6 @@ class Targets:
             family_codes(cohort.people).to_numpy(),
             _group_levels(cohort.people, coordinates, rng),
             np.column_stack([burden, coordinates]),
-            smallest_group,
         )
 
     def among(self, people: Flags) -> Self:
@@ -87,10 +83,16 @@ class Targets:
             standard[own] /= np.maximum(standard[own].std(axis=0), 1e-300)
         return standard
 
-    def measure(self, scores: Mapping[str, Floats], attenuation: float = 1) -> pd.DataFrame:
+    def measure(
+        self,
+        scores: Mapping[str, Floats],
+        attenuation: float = 1,
+        other_bound: Callable[[Flags], float] | None = None,
+    ) -> pd.DataFrame:
         """A row for each attack and group: AUC and the true-positive rate, with intervals.
 
-        `attenuation` scales the separation of a score that is known to be too good.
+        `attenuation` scales the separation of a score that is known to be too good. If there is
+        an `other_bound` on a group's AUC, the higher of the two counts.
         """
         rows = []
         for level, groups in {
@@ -104,6 +106,8 @@ class Targets:
                     own = (groups == group) | (pooled == group)
                     row = self.among(own)._measure(values[own], attenuation, level == EVERYONE)
                     bound = roc.rescale_auc(bounds.get(group, np.nan), attenuation)
+                    if other_bound and group in bounds:
+                        bound = max(bound, other_bound(own))
                     named = {"level": level, "group": group, "attack": attack}
                     if row["members"]:
                         rows.append(named | row | {"group_bound": bound})
@@ -111,7 +115,7 @@ class Targets:
 
     def _pooled(self, groups: Array) -> Array:
         codes = np.unique(groups, return_inverse=True)[1]
-        large = np.bincount(codes, self.members)[codes] >= self.smallest_group
+        large = np.bincount(codes, self.members)[codes] >= SMALLEST_GROUP
         return np.where(large, groups, POOLED)
 
     def _bounds(self, scores: Floats, groups: Array) -> dict[str, float]:
@@ -124,7 +128,7 @@ class Targets:
         return {
             group: bound
             for group, bound in bounds.items()
-            if self.members[groups == group].sum() >= self.smallest_group
+            if self.members[groups == group].sum() >= SMALLEST_GROUP
         }
 
     def _measure(self, scores: Floats, attenuation: float, in_full: bool) -> dict[str, float]:
@@ -135,7 +139,11 @@ class Targets:
             value, error = roc.auc(scores, self.members, self.families)
             interval = roc.auc_bounds(value, error, *sizes, tail=INTERVAL_TAIL)
             areas = (roc.rescale_auc(area, attenuation) for area in (value, *interval))
-            found = (*areas, error, *roc.true_positive_rate(scores, self.members))
+            found = (
+                *areas,
+                error,
+                *roc.true_positive_rate(scores, self.members, FALSE_POSITIVE_RATE, RATE_TAIL),
+            )
             row = dict(zip(row, found, strict=True))
         return {"members": sizes[0], "others": sizes[1], **row, "attenuation": attenuation}
 

@@ -13,7 +13,6 @@ from hapsmith.privacy.targets import Targets
 from hapsmith.privacy.trait_attacks import KnownTraits
 from hapsmith.privacy.usefulness import usefulness
 from hapsmith.release.candidate import labelled_as_released
-from hapsmith.release.limits import SMALLEST_GROUP
 from hapsmith.uses.traits import Traits
 
 
@@ -46,7 +45,7 @@ def audit_privacy(
         known = KnownTraits(drawn, phenotypes[1].of(panel), phenotypes[1].of(asked))
         facts["phenotyped_panel"] = known.panel[known.release.columns].count().min()
     tables = {"copies": _count_copies(scene, roles)}
-    targets = Targets.of(asked, is_member, panel.alleles, SMALLEST_GROUP, rng)
+    targets = Targets.of(asked, is_member, panel.alleles, rng)
     tables |= attack_membership(scene, targets, known)
     worth = usefulness(scene, roles.members.alleles, taught)
     facts |= dict(zip(("usefulness", "usefulness_low", "usefulness_high"), worth, strict=True))

@@ -19,12 +19,12 @@ from hapsmith.privacy.membership import ATTACKS
 from hapsmith.privacy.targets import CASES, POOLED
 from hapsmith.release import limits, rules
 from hapsmith.release.evidence import Evidence, Row
-from hapsmith.release.folder import GENOMES, PHENOTYPES, RELEASE, data_digest, publish
+from hapsmith.release.folder import DRAFT, GENOMES, RELEASE, publish
 from hapsmith.release.ledger import RELEASED, Ledger, combined_auc
 from hapsmith.stats.kinship import SECOND_DEGREE
 
 NOTE = "Artificial genomes. Nobody in this file is a real person."
-CHECKSUMS = "SHA256SUMS"
+PHENOTYPES, CHECKSUMS = "phenotypes.tsv", "SHA256SUMS"
 
 
 @dataclass(frozen=True)
@@ -49,16 +49,18 @@ def write_release(
     results: Path, genomes: Cohort, phenotypes: pd.DataFrame | None, dossier: Dossier
 ) -> list[Path]:
     """Enter the release in the ledger, publish it in one step, and return its files."""
-    draft, bound = results / ".release.draft", dossier.released["auc_bound"]
+    draft, bound = results / DRAFT, dossier.released["auc_bound"]
     remove(draft)
     draft.mkdir()
     write_vcf(genomes, draft / GENOMES, [NOTE])
     write_sheet(genomes.people, draft / "samples.tsv")
+    contents = [genomes.digest()]
     if phenotypes is not None and dossier.released["phenotypes"] == rules.PASS:
         write_table(phenotypes, draft / PHENOTYPES)
+        contents.append(sha256(draft / PHENOTYPES))
         bound = max(bound, dossier.released["phenotypes_auc_bound"])
     ledger = Ledger(results)
-    ledger.enter(RELEASED, data_digest(draft), bound)
+    ledger.enter(RELEASED, contents, bound)
     report = _report(dossier, genomes, ledger.entries(RELEASED)["auc_bound"].tolist())
     (draft / "report.html").write_text(report, encoding="utf-8")
     names = sorted(path.name for path in draft.iterdir())

@@ -5,12 +5,10 @@ import logging
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hapsmith.core.storage import sha256
-
 log = logging.getLogger(__name__)
 
 RELEASE, SUPERSEDED = "release", "superseded"
-GENOMES, PHENOTYPES = "genomes.vcf.gz", "phenotypes.tsv"
+DRAFT, GENOMES = ".release.draft", "genomes.vcf.gz"
 NOTICE = (
     "Nothing here belongs to the present inputs, and it may derive from people who have since\n"
     "withdrawn. Each release-* folder is kept as it was, with any files that were put in it.\n"
@@ -43,8 +41,3 @@ def new_superseded(results: Path, kind: str) -> Path:
     (results / SUPERSEDED).mkdir(exist_ok=True)
     (results / SUPERSEDED / "README.txt").write_text(NOTICE, encoding="utf-8")
     return results / SUPERSEDED / f"{kind}-{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}"
-
-
-def data_digest(release: Path) -> list[str]:
-    """What tells one release from another in the ledger."""
-    return [sha256(release / name) for name in (GENOMES, PHENOTYPES) if (release / name).exists()]

@@ -9,11 +9,11 @@ from statistics import NormalDist
 
 import pandas as pd
 
-from hapsmith.cohort.roster import Roster
 from hapsmith.core.errors import InputError
 from hapsmith.core.storage import write_atomically
 from hapsmith.core.tables import read_table
-from hapsmith.release.limits import MAX_AUC
+from hapsmith.release.limits import UNKNOWN_AUC
+from hapsmith.release.roster import Roster
 
 LEDGER, ROSTER = "ledger.tsv", "roster.json"
 GENOMES_TRIED, PHENOTYPES_TRIED, RELEASED = "genomes tried", "phenotypes tried", "released"
@@ -53,23 +53,25 @@ class Ledger:
 def claim(results: Path, roster: Roster) -> None:
     """A results folder, and so its ledger, belongs to one cohort."""
     if (results / ROSTER).exists() and not roster.is_same_cohort(Roster.load(results / ROSTER)):
-        raise InputError(
-            f"{results} holds the results of a different cohort. Give this one its own `name` in "
-            "the config, or move that folder away."
-        )
+        raise different_cohort(results)
     roster.save(results / ROSTER)
+
+
+def different_cohort(results: Path) -> InputError:
+    return InputError(
+        f"{results} holds the results of a different cohort. Give this one its own `name` in the "
+        "config, or move that folder away."
+    )
 
 
 def combined_auc(bounds: Iterable[float]) -> float:
     """Of releases with independent noise: their separations add in squares.
 
-    One whose bound is not known counts as being at the limit.
-
     >>> round(combined_auc([0.6, 0.6]), 3)
     0.64
     """
     separations = (
-        NormalDist().inv_cdf(MAX_AUC if math.isnan(bound) else bound) for bound in bounds
+        NormalDist().inv_cdf(UNKNOWN_AUC if math.isnan(bound) else bound) for bound in bounds
     )
     return NormalDist().cdf(math.hypot(*separations))
 

@@ -98,7 +98,7 @@ def audit_with_shadows(
     donors = donors[
         :, pd.Index(pool.people["sample"]).get_indexer(pd.Index(asked.people["sample"]))
     ]
-    targets = Targets.of(asked, is_member, pool.alleles, limits.SMALLEST_GROUP, rng)
+    targets = Targets.of(asked, is_member, pool.alleles, rng)
 
     def measure(more: Mapping[str, Floats], people: Flags) -> pd.DataFrame:
         statistics = {name: values[people] for name, values in {**genetic, **more}.items()}

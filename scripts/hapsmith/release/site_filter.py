@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import minimum_filter1d
 from scipy.stats import binom
 
 from hapsmith.cohort.align import match_sites
@@ -14,7 +15,7 @@ from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.core.arrays import Flags, Floats, Integers
 from hapsmith.core.bits import BitMatrix, chunks
-from hapsmith.generators import generator_class
+from hapsmith.generators import declared
 from hapsmith.generators.site_list import draw_site_list, listing_probability
 from hapsmith.release import limits
 from hapsmith.stats.kinship import dosage_planes
@@ -58,8 +59,8 @@ class SiteFilter:
         sets: Sequence[Cohort],
         public_sites: pd.DataFrame | None,
     ) -> Self:
-        generator = generator_class(kind)
-        floor = generator.site_floor(generator.options_type(**settings), sets[0].alleles.columns)
+        needs, haplotypes = declared(kind), sets[0].alleles.columns
+        floor = needs.site_floor(needs.options(**settings), haplotypes) if needs.site_floor else 0
         return cls.of(sets, floor, public_sites)
 
     def draw(self, donors: BitMatrix, rng: np.random.Generator) -> Flags:
@@ -86,27 +87,27 @@ def frequency_edge(sites: pd.DataFrame, alt_counts: Integers, haplotypes: int) -
     """The minor allele count under which a filter, here or upstream, seems to have cut sites.
 
     Test people shape such a list as donors do, so no attack on the split can see what it leaks.
-    The filter may be on ALT alleles only, on some chromosomes only, or have spared some sites.
+    The filter may be on ALT alleles only, on some stretches only, or have spared some sites.
     """
     minor = np.minimum(alt_counts, haplotypes - alt_counts)
-    parts = [
-        minor[minor == alt_counts],
-        *(minor[at] for at in sites.groupby("chrom").indices.values()),
-    ]
-    parts = [minor, *(part for part in parts if len(part) >= limits.FEWEST_SITES_FOR_EDGE)]
-    lowest = max(np.quantile(part, limits.EDGE_QUANTILE, method="lower") for part in parts)
-    return int(max(lowest, _step_in_spectrum(sites, minor)))
+    enough, alt_is_minor = limits.FEWEST_SITES_FOR_EDGE, minor[minor == alt_counts]
+    parts = [minor, *([alt_is_minor] if len(alt_is_minor) >= enough else [])]
+    lowest = [np.quantile(part, limits.EDGE_QUANTILE, method="lower") for part in parts]
+    in_a_stretch = minimum_filter1d(minor, enough, mode="reflect")[enough // 2 : -enough // 2]
+    steps = (_step_in_spectrum(sites, minor, window) for window in limits.EDGE_WINDOWS)
+    return int(max(*lowest, in_a_stretch.max(initial=0), *steps))
 
 
-def _step_in_spectrum(sites: pd.DataFrame, minor: Integers) -> int:
-    """The highest count with far more sites just above it than just below, or 0."""
+def _step_in_spectrum(sites: pd.DataFrame, minor: Integers, window: float) -> int:
+    """The count with most surely more sites just above it than just below, or 0 if none has."""
     linked = sites[["chrom"]].assign(stretch=sites["pos"] // LINKED_BP, count=minor)
     counts = np.sort(linked.drop_duplicates()["count"].to_numpy())
     steps = np.unique(counts)
-    widths = np.ceil(steps * (1 - 1 / limits.EDGE_WINDOW))
-    start, middle, end = (np.searchsorted(counts, steps + side * widths) for side in (-1, 0, 1))
-    tails = binom.sf(end - middle - 1, end - start, limits.EDGE_SHARE)
-    return int(steps[tails < limits.EDGE_TAIL].max(initial=0))
+    ends = steps / window, steps, steps * window
+    start, middle, end = (np.searchsorted(counts, at) for at in ends)
+    surprises = -binom.logsf(end - middle - 1, end - start, limits.EDGE_SHARE)
+    surprises[steps < window / (window - 1)] = 0
+    return int(steps[surprises.argmax()]) * bool(surprises.max() > -math.log(limits.EDGE_TAIL))
 
 
 def _floor_clear_of(edge: int, share: float) -> int:

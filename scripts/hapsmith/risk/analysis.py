@@ -14,8 +14,8 @@ from hapsmith.core.arrays import Floats, evenly_spaced
 from hapsmith.core.errors import InputError
 from hapsmith.risk.association import inflation
 from hapsmith.risk.dataset import Dataset
-from hapsmith.risk.estimator import RiskScore, as_problem, refuse_too_few
-from hapsmith.risk.problem import Problem
+from hapsmith.risk.estimator import RiskScore
+from hapsmith.risk.problem import Problem, as_problem, refuse_too_few
 
 PLOTTED_SITES = 10_000
 
@@ -51,7 +51,7 @@ class Observations:
 def predict(model: RiskScore, people: Observations) -> pd.DataFrame:
     """A row for each person. The score is the sum that the scoring file gives."""
     genotypes = people.dataset.genotypes
-    linear = model.decision_function(genotypes, people.covariates)
+    linear = model.linear_predictor(genotypes, people.covariates)
     return people.dataset.people.assign(
         score=model.genetic_score(genotypes),
         baseline=model.baseline_[0] + people.covariates @ model.baseline_[1:],

@@ -1,43 +1,58 @@
 """Risk scores as a scikit-learn estimator."""
 
+import warnings
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.special import expit
-from sklearn.base import BaseEstimator
-from sklearn.metrics import r2_score, roc_auc_score
+from scipy.special import expit, logit
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from hapsmith.core.arrays import Array, Floats, Integers
-from hapsmith.core.errors import DivergenceError, InputError
+from hapsmith.core.dosages import Dosages
+from hapsmith.core.errors import DivergenceError, InputError, TraitError
 from hapsmith.core.genotypes import Genotypes
 from hapsmith.risk import METHODS, NETWORK
 from hapsmith.risk.baselines import clumping_path, lasso_path, ridge_path
 from hapsmith.risk.garrote import garrote_path
 from hapsmith.risk.l0 import fit_l0
-from hapsmith.risk.problem import Problem, Solution
+from hapsmith.risk.problem import FEWEST_CASES, Problem, Solution, as_columns, as_problem
 from hapsmith.risk.tuning import Path, cross_validate
+from hapsmith.stats.roc import area_under_curve
 
-FEWEST_PEOPLE, FEWEST_CASES = 5, 3
 HIDDEN_UNITS = 8
 ASSUMED_SPACING = 1000
+QUANTILES = (np.arange(500) + 0.5) / 500
 
 
-class RiskScore(BaseEstimator):  # type: ignore[misc]
+class RiskScore(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A genetic score for a quantitative trait, or for a binary one coded 0 and 1.
 
-    Genotypes are people x sites in genome order: 0, 1 or 2 ALT alleles, and -1 or NaN for a missing
-    call. Covariates are not penalised. People with a NaN in the trait or a covariate are left out.
+    Genotypes are people x sites in genome order: ALT allele counts or dosages, and -1 or NaN for a
+    missing call. Covariates are not penalised. People with a NaN in the trait or a covariate are
+    left out. A prediction without covariates is for someone with their mean values.
 
-    >>> rng = np.random.default_rng(0)
-    >>> genotypes = rng.binomial(2, 0.3, (500, 2000))
-    >>> trait = genotypes[:, 7] - genotypes[:, 1500] + rng.normal(size=500)
-    >>> model = RiskScore().fit(genotypes, trait)
-    >>> np.flatnonzero(model.inclusion_ > 0.5).tolist()
-    [7, 1500]
+    Args:
+        method: `l0`, `lasso`, or another of `hapsmith.risk.METHODS`.
+        positions: The sites' rising base pairs, for `clumping`.
+        device: Where `hard-concrete` trains: `auto`, `cpu` or `cuda`.
+        random_state: The seed.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> genotypes = rng.binomial(2, 0.3, (500, 2000))
+        >>> trait = genotypes[:, 7] - genotypes[:, 1500] + rng.normal(size=500)
+        >>> model = RiskScore().fit(genotypes, trait)
+        >>> np.flatnonzero(model.inclusion_ > 0.5).tolist()
+        [7, 1500]
     """
+
+    __metadata_request__fit: ClassVar = {"covariates": True}
+    __metadata_request__predict: ClassVar = {"covariates": True}
+    __metadata_request__score: ClassVar = {"covariates": True}
 
     def __init__(
         self,
@@ -47,12 +62,27 @@ class RiskScore(BaseEstimator):  # type: ignore[misc]
         device: str = "auto",
         random_state: int | None = 0,
     ) -> None:
-        """`positions`, rising base pairs, are for `clumping`; `device` is for `hard-concrete`."""
         self.method, self.positions = method, positions
         self.device, self.random_state = device, random_state
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
     def fit(self, X: Array | Genotypes, y: Array, covariates: Array | None = None) -> Self:  # noqa: N803
-        return self.fit_problem(as_problem(_packed(X), y, covariates))
+        genotypes = self._genotypes(X, reset=True)
+        if y is None:
+            raise TraitError("RiskScore requires y to be passed, but the target y is None.")
+        trait = column_or_1d(y, dtype=float, warn=True)
+        cases, controls = (trait == 1).sum(), (trait == 0).sum()
+        if cases + controls == genotypes.people > 1 and min(cases, controls) < FEWEST_CASES:
+            # A fold of a cross-validation can be like this, if the cases are sorted together.
+            warnings.warn(f"{cases} cases and {controls} controls give no score.", stacklevel=2)
+            empty = Problem.of(genotypes, trait, as_columns(covariates, len(trait)), True)
+            constant = np.eye(empty.design.shape[1])[0] * logit((cases + 0.5) / (len(trait) + 1))
+            return self._keep(empty, Solution(*np.zeros((2, genotypes.sites))), constant, constant)
+        return self.fit_problem(as_problem(genotypes, trait, covariates))
 
     def fit_problem(self, problem: Problem) -> Self:
         if self.method not in METHODS:
@@ -63,34 +93,30 @@ class RiskScore(BaseEstimator):  # type: ignore[misc]
                 f"The method {self.method} diverged. Try another in risk.methods."
             )
         coefficients = problem.covariate_effects(solution.scores(problem.genotypes))
-        self.solution_, self.binary_ = solution, problem.binary
-        self.coef_, self.inclusion_ = solution.scale * solution.effects, solution.inclusion
-        self.intercept_, self.covariate_coef_ = float(coefficients[0]), coefficients[1:]
-        self.baseline_ = problem.covariate_effects(np.zeros(len(problem.trait)))
-        self.means_, self.n_features_in_ = problem.genotypes.means, problem.genotypes.sites
-        return self
+        baseline = problem.covariate_effects(np.zeros(len(problem.trait)))
+        return self._keep(problem, solution, coefficients, baseline)
 
     def genetic_score(self, X: Array | Genotypes) -> Floats:  # noqa: N803
         """A missing call counts as the site's mean among the people fitted to."""
         check_is_fitted(self)
-        genotypes = _packed(X)
+        genotypes = self._genotypes(X, reset=False)
         if genotypes.sites != self.n_features_in_:
             raise InputError(
                 f"The score was fitted to {self.n_features_in_:,} sites, not {genotypes.sites:,}."
             )
         return self.solution_.scores(genotypes.filled_with(self.means_))
 
-    def decision_function(self, X: Array | Genotypes, covariates: Array | None = None) -> Floats:  # noqa: N803
+    def linear_predictor(self, X: Array | Genotypes, covariates: Array | None = None) -> Floats:  # noqa: N803
         """The expected trait, or its log odds."""
         scores = self.genetic_score(X)
-        given = _as_columns(covariates, len(scores))
+        given = self.covariate_means_ if covariates is None else as_columns(covariates, len(scores))
         if given.shape[1] != len(self.covariate_coef_):
             raise InputError(f"The score was fitted with {len(self.covariate_coef_)} covariates.")
         return self.intercept_ + scores + given @ self.covariate_coef_
 
     def predict(self, X: Array | Genotypes, covariates: Array | None = None) -> Floats:  # noqa: N803
         """The expected trait: for a binary one, the probability of being a case."""
-        expected = self.decision_function(X, covariates)
+        expected = self.linear_predictor(X, covariates)
         return expit(expected) if self.binary_ else expected
 
     @available_if(lambda self: getattr(self, "binary_", True))  # type: ignore[untyped-decorator]
@@ -98,10 +124,60 @@ class RiskScore(BaseEstimator):  # type: ignore[misc]
         probabilities = self.predict(X, covariates)
         return np.column_stack([1 - probabilities, probabilities])
 
+    @available_if(lambda self: getattr(self, "binary_", True))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Array | Genotypes, covariates: Array | None = None) -> Floats:  # noqa: N803
+        return self.linear_predictor(X, covariates)
+
     def score(self, X: Array | Genotypes, y: Array, covariates: Array | None = None) -> float:  # noqa: N803
-        """R², or the AUC of a binary trait."""
-        predictions = self.predict(X, covariates)
-        return float((roc_auc_score if self.binary_ else r2_score)(y, predictions))
+        """R², or the AUC of a binary trait, among the people who have the trait."""
+        trait, predicted = column_or_1d(y, dtype=float), self.linear_predictor(X, covariates)
+        known = ~np.isnan(trait + predicted)
+        trait, predicted = trait[known], predicted[known]
+        if not self.binary_:
+            return float(r2_score(trait, predicted))
+        if np.ptp(trait):
+            return area_under_curve(predicted, trait == 1)
+        return self._auc_of_one_class(predicted, bool(trait[0]), covariates is not None)
+
+    def _auc_of_one_class(self, predicted: Floats, are_cases: bool, with_covariates: bool) -> float:
+        """They are ranked among the people fitted to, of whom a known share is the other class.
+
+        Those people's own labels play no part, so overfitting does not raise it.
+        """
+        everyone = np.append(predicted, self.quantiles_[int(with_covariates)])
+        lead = area_under_curve(everyone, np.arange(len(everyone)) < len(predicted)) - 0.5
+        others = 1 - self.prevalence_ if are_cases else -self.prevalence_
+        return float(np.clip(0.5 + lead / others, 0, 1)) if others else 0.5
+
+    def _keep(
+        self, problem: Problem, solution: Solution, coefficients: Floats, baseline: Floats
+    ) -> Self:
+        self.solution_, self.binary_, self.baseline_ = solution, problem.binary, baseline
+        self.coef_, self.inclusion_ = solution.scale * solution.effects, solution.inclusion
+        self.intercept_, self.covariate_coef_ = float(coefficients[0]), coefficients[1:]
+        self.means_, self.n_features_in_ = problem.genotypes.means, problem.genotypes.sites
+        design, scores = problem.design[problem.included], solution.scores(problem.genotypes)
+        self.covariate_means_ = design[:, 1:].mean(axis=0, keepdims=True)
+        if problem.binary:
+            self.prevalence_ = problem.trait[problem.included].mean()
+            offsets = design.mean(axis=0) @ coefficients, design @ coefficients
+            self.quantiles_ = [
+                np.quantile(scores[problem.included] + o, QUANTILES) for o in offsets
+            ]
+        return self
+
+    def _genotypes(self, X: Array | Genotypes, reset: bool) -> Genotypes:  # noqa: N803
+        if isinstance(X, Genotypes):
+            return X
+        values = validate_data(self, X, reset=reset, ensure_all_finite="allow-nan")
+        try:
+            return Genotypes.pack(values)
+        except InputError:
+            pass
+        outside = np.unique(values[(values != -1) & ((values < 0) | (values > 2))])
+        if len(outside) == 1 and outside[0] % 1 == 0 and reset:
+            raise InputError(f"A genotype is {outside[0]:g}. Write -1 or NaN for a missing call.")
+        return Dosages.pack(values)
 
     def _solve(self, problem: Problem, rng: np.random.Generator) -> Solution:
         if self.method == "l0":
@@ -122,41 +198,3 @@ class RiskScore(BaseEstimator):  # type: ignore[misc]
             return partial(hard_concrete_path, hidden_units=units, device=self.device, seed=seed)
         paths = {"garrote": garrote_path, "lasso": lasso_path, "ridge": ridge_path}
         return paths[self.method]
-
-
-def as_problem(genotypes: Genotypes, trait: Any, covariates: Any = None) -> Problem:
-    """A trait whose values are all 0 or 1 is binary."""
-    values = np.asarray(trait, float)
-    if values.shape != (genotypes.people,) or np.isinf(values).any():
-        raise InputError(
-            f"The trait needs a number or NaN for each of {genotypes.people:,} people."
-        )
-    binary = bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
-    problem = Problem.of(genotypes, values, _as_columns(covariates, len(values)), binary)
-    known = values[problem.included]
-    refuse_too_few(known, problem.design.shape[1] - 1)
-    if problem.total <= 1e-20 * (known @ known):
-        raise InputError("The trait does not vary once the covariates are taken out.")
-    if not problem.squares.any():
-        raise InputError("No site varies among the people who have the trait.")
-    return problem
-
-
-def refuse_too_few(known: Floats, covariates: int) -> None:
-    if len(known) < FEWEST_PEOPLE + covariates:
-        raise InputError(f"Only {len(known)} people have the trait and every covariate: too few.")
-    if set(known) <= {0, 1} and min(known.sum(), (1 - known).sum()) < FEWEST_CASES:
-        raise InputError(f"A binary trait needs {FEWEST_CASES} cases and as many controls to fit.")
-    if not np.ptp(known):
-        raise InputError("The trait does not vary.")
-
-
-def _packed(genotypes: Array | Genotypes) -> Genotypes:
-    return genotypes if isinstance(genotypes, Genotypes) else Genotypes.pack(genotypes)
-
-
-def _as_columns(covariates: Any, people: int) -> Floats:
-    given = np.empty((people, 0)) if covariates is None else np.asarray(covariates, float)
-    if len(given) != people or np.isinf(given).any():
-        raise InputError(f"The covariates need a row of numbers for each of {people:,} people.")
-    return given[:, None] if given.ndim == 1 else given

@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from hapsmith.core.arrays import Flags, Floats, Selection
+from hapsmith.core.errors import TraitError
 from hapsmith.core.genotypes import Genotypes
 from hapsmith.stats.regression import linearised, regress
 
 # A site with less than this share of its sum of squares left is a copy of the covariates.
 LEAST_SPREAD = 1e-5
+FEWEST_PEOPLE, FEWEST_CASES = 5, 3
 
 
 @dataclass(frozen=True)
@@ -165,3 +167,37 @@ class Problem:
 
 _BY_PERSON = {"_least_squares", "roots", "common_weight", "basis", "response", "total"}
 _BY_SITE = {"marginal", "loadings", "squares"}
+
+
+def as_problem(genotypes: Genotypes, trait: Any, covariates: Any = None) -> Problem:
+    """A trait whose values are all 0 or 1 is binary."""
+    values = np.asarray(trait, float)
+    if values.shape != (genotypes.people,) or np.isinf(values).any():
+        raise TraitError(
+            f"The trait needs a number or NaN for each of {genotypes.people:,} people."
+        )
+    binary = bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
+    problem = Problem.of(genotypes, values, as_columns(covariates, len(values)), binary)
+    known = values[problem.included]
+    refuse_too_few(known, problem.design.shape[1] - 1)
+    if problem.total <= 1e-20 * (known @ known):
+        raise TraitError("The trait does not vary once the covariates are taken out.")
+    if not problem.squares.any():
+        raise TraitError("No site varies among the people who have the trait.")
+    return problem
+
+
+def refuse_too_few(known: Floats, covariates: int) -> None:
+    if len(known) < FEWEST_PEOPLE + covariates:
+        raise TraitError(f"Only {len(known)} samples have the trait and every covariate: too few.")
+    if set(known) <= {0, 1} and min(known.sum(), (1 - known).sum()) < FEWEST_CASES:
+        raise TraitError(f"A binary trait needs {FEWEST_CASES} cases and as many controls to fit.")
+    if not np.ptp(known):
+        raise TraitError("The trait does not vary.")
+
+
+def as_columns(covariates: Any, people: int) -> Floats:
+    given = np.empty((people, 0)) if covariates is None else np.asarray(covariates, float)
+    if len(given) != people or np.isinf(given).any():
+        raise TraitError(f"The covariates need a row of numbers for each of {people:,} people.")
+    return given[:, None] if given.ndim == 1 else given

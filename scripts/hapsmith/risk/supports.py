@@ -34,12 +34,11 @@ class Gram(NamedTuple):
     @classmethod
     def of(cls, problem: Problem) -> "Gram":
         genotypes = problem.genotypes
-        complete = not genotypes.tallies[:, 1].any()
         return cls(
             genotypes.codes,
             genotypes.means,
             genotypes.padded(problem.weights),
-            problem.common_weight * complete,
+            problem.common_weight * genotypes.can_count,
             Genotypes.pack(2 * problem.included[:, None].astype(np.int8)).codes[0].view(np.uint64),
             np.ascontiguousarray(problem.loadings),
             np.empty((genotypes.sites, genotypes.sites)),

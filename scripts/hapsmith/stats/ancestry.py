@@ -13,9 +13,9 @@ from hapsmith.core.genotypes import Genotypes
 from hapsmith.stats.pca import OVERSAMPLING, leading_axes
 
 PCA_SITES, POWER_ITERATIONS = 10_000, 3
-MOST_AXES, PEOPLE_PER_COVARIATE = 10, 10
+PCS, PEOPLE_PER_COVARIATE = 10, 10
 GENOME_WIDE_CHROMOSOMES, GENOME_WIDE_MEGABASES = 5, 30
-PCS_PER_HALF = 20
+PCS_PER_HALF, MOST_REGIONAL_AXES = 30, 15
 # Unrelated sets of k columns reach a canonical correlation of about 2 sqrt(k / people).
 BEYOND_CHANCE, WAHLUND_ERRORS = 2.2, 3
 
@@ -40,15 +40,15 @@ class AncestryAxes:
         """Genome-wide, or if `pcs` is given, the axes are principal components. Sites must vary.
 
         In a region most components are local haplotypes, which would absorb real effects. There
-        the axes are those that show in both halves of the sites and as excess homozygosity.
+        the axes are those that show in both halves of the sites, if the people are structured.
         """
         used = evenly_spaced(genotypes.sites, PCA_SITES)
-        genotypes, most = genotypes[used], min(MOST_AXES, genotypes.people // PEOPLE_PER_COVARIATE)
+        genotypes, most = genotypes[used], genotypes.people // PEOPLE_PER_COVARIATE
         if pcs is None and not is_genome_wide(sites):
-            loadings = _axes_of_both_halves(genotypes, rng)[:, :most]
-            loadings = loadings[:, _shows_wahlund_effect(genotypes, loadings)]
+            loadings = _axes_of_both_halves(genotypes, rng)[:, : min(MOST_REGIONAL_AXES, most)]
+            loadings = loadings if _shows_wahlund_effect(genotypes, loadings) else loadings[:, :0]
         else:
-            loadings = _principal_axes(genotypes, most if pcs is None else pcs, rng)
+            loadings = _principal_axes(genotypes, min(PCS, most) if pcs is None else pcs, rng)
         return cls(used, genotypes.means, loadings)
 
     def project(self, genotypes: Genotypes) -> Floats:
@@ -86,8 +86,8 @@ def _axes_of_both_halves(genotypes: Genotypes, rng: np.random.Generator) -> Floa
     return np.vstack([loadings[0] @ left, loadings[1] @ right.T])[:, shared]
 
 
-def _shows_wahlund_effect(genotypes: Genotypes, loadings: Floats) -> Integers:
-    """The axes whose sites have too few heterozygotes. Linkage alone leaves them as many."""
+def _shows_wahlund_effect(genotypes: Genotypes, loadings: Floats) -> bool:
+    """Whether any axis's sites have too few heterozygotes. Linkage alone would not cause it."""
     weights = _loadings(genotypes, _scores(genotypes, loadings)) ** 2
     expected = genotypes.means * (1 - genotypes.means / 2)
     deficits = np.zeros((genotypes.people, loadings.shape[1]))
@@ -96,7 +96,7 @@ def _shows_wahlund_effect(genotypes: Genotypes, loadings: Floats) -> Integers:
         called = calls == calls.round()
         deficits += (called - (calls == 1) / expected[rows, None]).T @ weights[rows]
     errors = deficits.std(axis=0) / np.sqrt(genotypes.people)
-    return np.flatnonzero(deficits.mean(axis=0) > WAHLUND_ERRORS * errors)
+    return bool((deficits.mean(axis=0) > WAHLUND_ERRORS * errors).any())
 
 
 def _standardised(genotypes: Genotypes, rows: slice) -> Floats:

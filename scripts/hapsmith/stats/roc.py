@@ -5,7 +5,6 @@ from scipy import optimize, special, stats
 
 from hapsmith.core.arrays import Flags, Floats, Integers
 
-FALSE_POSITIVE_RATE, RATE_TAIL = 0.01, 0.05
 GRID = np.linspace(0, 1, 2001)
 
 
@@ -48,27 +47,29 @@ def rescale_auc(value: float, factor: float) -> float:
     return float(stats.norm.cdf(factor * stats.norm.ppf(value)))
 
 
-def true_positive_rate(scores: Floats, members: Flags) -> tuple[float, float, float]:
-    """The share of members found at 1% false positives, and its one-sided 95% bounds.
+def true_positive_rate(
+    scores: Floats, members: Flags, false_positive_rate: float, tail: float
+) -> tuple[float, float, float]:
+    """The share of members found at that rate, and the bounds that each leave out `tail`.
 
     The threshold is uncertain too: the number of others above the true one is binomial. Each bound
     is Clopper and Pearson's, averaged over that number.
     """
     ours, others = np.sort(scores[members]), np.sort(scores[~members])[::-1]
     above = len(ours) - np.searchsorted(ours, [np.inf, *others, -np.inf], side="right")
-    weights = stats.binom.pmf(np.arange(len(others) + 1), len(others), FALSE_POSITIVE_RATE)
+    weights = stats.binom.pmf(np.arange(len(others) + 1), len(others), false_positive_rate)
     likely = np.flatnonzero(weights > 1e-6)
-    value = above[int(FALSE_POSITIVE_RATE * len(others)) + 1] / len(ours)
-    low = 1 - _upper_bound(len(ours) - above[likely], len(ours), weights[likely])
+    value = above[int(false_positive_rate * len(others)) + 1] / len(ours)
+    low = 1 - _upper_bound(len(ours) - above[likely], len(ours), weights[likely], tail)
     return (
         value,
         min(low, value),
-        max(_upper_bound(above[likely + 1], len(ours), weights[likely]), value),
+        max(_upper_bound(above[likely + 1], len(ours), weights[likely], tail), value),
     )
 
 
-def _upper_bound(counts: Integers, total: int, weights: Floats) -> float:
+def _upper_bound(counts: Integers, total: int, weights: Floats, tail: float) -> float:
     def excess(rate: float) -> float:
-        return special.bdtr(counts, total, rate) @ weights - RATE_TAIL
+        return special.bdtr(counts, total, rate) @ weights - tail
 
     return 1.0 if excess(1) >= 0 else optimize.brentq(excess, 0, 1, xtol=1e-6)

@@ -18,8 +18,8 @@ from hapsmith.core.genotypes import Genotypes
 from hapsmith.generators.cohorts import LEARNED_TRAIT
 from hapsmith.risk.association import associate, inflation
 from hapsmith.risk.dataset import genotypes_of
-from hapsmith.risk.estimator import RiskScore, as_problem
-from hapsmith.risk.problem import Problem
+from hapsmith.risk.estimator import RiskScore
+from hapsmith.risk.problem import Problem, as_problem
 from hapsmith.stats.ancestry import AncestryAxes
 from hapsmith.stats.regression import regress
 from hapsmith.uses.setting import bootstrapped, correlation

@@ -41,10 +41,6 @@ class Forest(Chunked[ForestOptions]):
         return options.chunks_for(data.alleles.rows, data.alleles.columns)
 
     @classmethod
-    def site_floor(cls, options: ForestOptions, haplotypes: int) -> int:
-        return options.site_floor_for(haplotypes)
-
-    @classmethod
     def outline(cls, data: TrainingData, options: ForestOptions, seed: int) -> Part:
         return Part(draw_outline(data, options, np.random.default_rng(seed)))
 

@@ -44,6 +44,7 @@ FOREST = Kind(
     options=ForestOptions,
     releasable=True,
     dial="min_count",
+    site_floor=ForestOptions.site_floor_for,
     most_threads=None,
     chunked=True,
 )

@@ -1,6 +1,5 @@
 """The step that runs the first attacks on one model."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -30,7 +29,6 @@ def attack_genomes(
     drawn: DrawnTraits | None = None,
 ) -> dict[str, Tables]:
     """With `phenotypes` but none `drawn`, the genomes are the donors', with their own traits."""
-    logging.getLogger("hapsmith.generators").setLevel(logging.WARNING)
     roles = Roles(*sets)
     if spec.kind == EXTERNAL:
         known = set(sets.train.people["sample"])

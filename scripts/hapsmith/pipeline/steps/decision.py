@@ -54,10 +54,9 @@ def decide_release(
     covariates: list[str] | None = None,
 ) -> Decided:
     """`candidates`, the whole `artificial` genomes and their `drawn` traits follow `specs`."""
-    logging.getLogger("hapsmith.generators").setLevel(logging.WARNING)
     evidence, names = gather_evidence(findings), [spec.name for spec in specs]
     tested = [names.index(model) for model in contest.contenders(evidence)]
-    attempt = _enter_attempt(Ledger(results), tested, candidates, drawn)
+    attempt = _enter_attempt(Ledger(results), sets, tested, candidates, drawn)
     real = Traits(phenotypes, traits, covariates or []) if phenotypes and traits else None
     shadow_rows = defaultdict(list)
 
@@ -82,11 +81,16 @@ def decide_release(
 
 
 def _enter_attempt(
-    ledger: Ledger, tested: list[int], candidates: Sequence[Cohort], drawn: Sequence[pd.DataFrame]
+    ledger: Ledger,
+    sets: StoredSets,
+    tested: list[int],
+    candidates: Sequence[Cohort],
+    drawn: Sequence[pd.DataFrame],
 ) -> Attempt:
+    """The same genomes against other test people are another attempt."""
     if not tested:
         return Attempt()
-    genomes = [hashlib.sha256(candidates[at].alleles.words.data).hexdigest() for at in tested]
+    genomes = [*(candidates[at].digest() for at in tested), *(cohort.digest() for cohort in sets)]
     traits = [hashlib.sha256(drawn[at].to_csv().encode()).hexdigest() for at in tested if drawn]
     number = ledger.enter(GENOMES_TRIED, genomes)
     return Attempt(number, ledger.enter(PHENOTYPES_TRIED, genomes + traits) if traits else 1)

@@ -4,22 +4,34 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.read import read_names
-from hapsmith.cohort.roster import Roster
 from hapsmith.core.errors import InputError
+from hapsmith.core.storage import remove, sha256
 from hapsmith.core.tables import read_table
+from hapsmith.pipeline.config import SIMULATED
 from hapsmith.pipeline.journal import RELEASING_JOB, Journal
 from hapsmith.pipeline.secret import draw_secret
 from hapsmith.pipeline.steps.files import Outputs
-from hapsmith.release.folder import GENOMES, RELEASE, data_digest, new_superseded, supersede
-from hapsmith.release.ledger import GENOMES_TRIED, RELEASED, ROSTER, Ledger, claim
+from hapsmith.release.folder import DRAFT, GENOMES, RELEASE, new_superseded, supersede
+from hapsmith.release.ledger import (
+    GENOMES_TRIED,
+    LEDGER,
+    RELEASED,
+    ROSTER,
+    Ledger,
+    claim,
+    different_cohort,
+)
+from hapsmith.release.namesakes import are_namesakes
+from hapsmith.release.roster import Roster
 
 log = logging.getLogger(__name__)
 
 # What version 0.1.0 made. It kept no journal, so nothing says what these were made from.
 UNJOURNALLED = (
     "artificial candidates chunks cohort demography figures genomes l0_benchmark metrics.tsv "
-    "models provenance.json release_decision.tsv risk seed.txt simulated tables"
+    "models provenance.json release_decision.tsv risk seed.txt drawn_seed.txt simulated tables"
 )
 
 
@@ -41,8 +53,13 @@ def open_run(
     except InputError:
         supersede(results)
         raise
-    if split.exists() and not (results / ROSTER).exists() and not identity:
+    was_local = not identity or (
+        cohort["genotypes"] == SIMULATED and not (results / SIMULATED).exists()
+    )
+    if split.exists() and not (results / ROSTER).exists() and was_local:
         Roster.of(read_table(split)["sample"]).save(results / ROSTER)
+    if not identity and _has_other_genomes(journal, cohort):
+        raise different_cohort(results)
     claim(results, roster)
     if not (records := journal.records()):
         _set_aside_unjournalled(results)
@@ -51,15 +68,28 @@ def open_run(
     if stale:
         log.info("removing what %d jobs made from other inputs or settings", len(stale))
     journal.erase(stale)
+    remove(results / DRAFT)
     if secret_file:
         draw_secret(secret_file)
     return {"marker": ""}
 
 
+def _has_other_genomes(journal: Journal, cohort: dict[str, Any]) -> bool:
+    """This reads genotypes, so it is asked only of a new file under a name that has a ledger."""
+    path, store = Path(cohort["genotypes"]), journal.results / "cohort/store"
+    earlier = journal.records().get("read_cohort")
+    if not (
+        earlier and earlier.finished and store.exists() and (journal.results / LEDGER).exists()
+    ):
+        return False
+    is_new = journal.digest(path) not in earlier.digests.values()
+    return is_new and are_namesakes(Cohort.load(store), path, cohort["legend"])
+
+
 def _set_aside_unjournalled(results: Path) -> None:
     if (results / RELEASE / GENOMES).exists():
         for event in (GENOMES_TRIED, RELEASED):
-            Ledger(results).enter(event, data_digest(results / RELEASE))
+            Ledger(results).enter(event, [sha256(results / RELEASE / GENOMES)])
     if found := [name for name in UNJOURNALLED.split() if (results / name).exists()]:
         place = new_superseded(results, "results")
         place.mkdir()

@@ -10,12 +10,13 @@ from hapsmith.checks.frequencies import check_frequencies
 from hapsmith.checks.ld import check_ld
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.core.seeds import Seeds
+from hapsmith.core.storage import remove
 from hapsmith.generators.kind import ModelSpec
 from hapsmith.pipeline.steps.cohort_files import StoredSets
 from hapsmith.pipeline.steps.files import DrawnTraits, Gathered, Outputs, Table
 from hapsmith.release import bundle
 from hapsmith.release.evidence import gather_evidence
-from hapsmith.release.folder import supersede
+from hapsmith.release.folder import DRAFT, supersede
 
 
 def write_release(
@@ -33,6 +34,7 @@ def write_release(
     """The receipt lists the release's files, by which the journal notices that one has gone."""
     if not decision["released"].any():
         supersede(results)
+        remove(results / DRAFT)
         return {"receipt": ""}
     model = decision.loc[decision["released"], "model"].item()
     place = [spec.name for spec in specs].index(model)

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from hapsmith.core.storage import write_atomically
-
-LEAST_OVERLAP = 0.5
+from hapsmith.release.limits import SAME_COHORT_OVERLAP
 
 
 @dataclass(frozen=True)
@@ -20,12 +19,11 @@ class Roster:
     def of(cls, names: Iterable[str]) -> Self:
         return cls(frozenset(hashlib.sha256(name.encode()).hexdigest()[:16] for name in names))
 
-    def shared_with(self, other: "Roster") -> int:
-        return len(self.hashes & other.hashes)
-
     def is_same_cohort(self, other: "Roster") -> bool:
         """A cohort may grow, lose people or be narrowed to a population."""
-        return self.shared_with(other) >= LEAST_OVERLAP * min(len(self.hashes), len(other.hashes))
+        return len(self.hashes & other.hashes) >= SAME_COHORT_OVERLAP * min(
+            len(self.hashes), len(other.hashes)
+        )
 
     def save(self, path: Path) -> None:
         write_atomically(path, json.dumps(sorted(self.hashes)))

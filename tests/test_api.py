@@ -1,0 +1,54 @@
+import doctest
+
+import numpy as np
+import pytest
+
+import hapsmith
+from hapsmith import api
+from hapsmith.cohort.simulate import Simulation, simulate_cohort
+from making import cohort_of, structured_alleles
+from running import code_blocks
+
+pytestmark = pytest.mark.xdist_group("api")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_docstrings_examples():
+    hapsmith.write_vcf(cohort_of(structured_alleles(150, 60)), "cohort.vcf.gz")
+    failed, tried = doctest.testmod(api)
+    assert not failed and tried >= 8
+
+
+def test_the_manuals_examples_end_in_a_release(tmp_path, monkeypatch):
+    monkeypatch.setattr("secrets.token_hex", lambda size: "5" * 2 * size)
+    cohort = simulate_cohort(Simulation(people=3000, length=400_000), seed=2)
+    hapsmith.write_vcf(cohort, "cohort.vcf.gz")
+    first, *others = code_blocks("docs/python.md", "python")
+    assert len(first.strip().splitlines()) <= 6
+    names = {}
+    exec(first, names)
+    result, genomes = names["result"], names["genomes"]
+    assert result.passed and "shadow models" in set(result.attacks["attack"])
+    released = hapsmith.read_cohort(result.release / "genomes.vcf.gz")
+    assert np.array_equal(released.haplotypes(), genomes.haplotypes())
+    hapsmith.write_vcf(cohort.take_people(slice(400)).take_sites(slice(300)), "cohort.vcf.gz")
+    for block in others:
+        exec(block, names)
+
+
+def test_noise_is_secret_by_default_and_attempts_are_counted(tmp_path):
+    cohort = simulate_cohort(Simulation(people=300, length=50_000), seed=1)
+    first, second = (hapsmith.fit(cohort, min_count=4) for _ in range(2))
+    again = hapsmith.fit(cohort, min_count=4, secret=first.secret)
+    a, b, c = (hapsmith.sample(model) for model in (first, second, again))
+    assert a.digest() == c.digest() != b.digest()
+    for genomes in (a, b, c):
+        assert not hapsmith.audit(genomes, "results/mine").passed
+    assert (tmp_path / "results/mine/ledger.tsv").read_text().count("genomes tried") == 2
+    assert hapsmith.audit(hapsmith.sample(hapsmith.fit(cohort, "copy"))).verdict == "never released"
+    with pytest.raises(hapsmith.HapsmithError, match="Did you mean 'min_count'"):
+        hapsmith.fit(cohort, mincount=4)
