@@ -46,9 +46,25 @@ def test_noise_is_secret_by_default_and_attempts_are_counted(tmp_path):
     again = hapsmith.fit(cohort, min_count=4, secret=first.secret)
     a, b, c = (hapsmith.sample(model) for model in (first, second, again))
     assert a.digest() == c.digest() != b.digest()
-    for genomes in (a, b, c):
-        assert not hapsmith.audit(genomes, "results/mine").passed
+    for genomes, folder in ((a, None), (b, "results/mine")):
+        assert not hapsmith.audit(genomes, folder).passed
     assert (tmp_path / "results/mine/ledger.tsv").read_text().count("genomes tried") == 2
     assert hapsmith.audit(hapsmith.sample(hapsmith.fit(cohort, "copy"))).verdict == "never released"
-    with pytest.raises(hapsmith.HapsmithError, match="Did you mean 'min_count'"):
-        hapsmith.fit(cohort, mincount=4)
+
+
+def test_mistakes_are_named_and_numpys_numbers_are_none(tmp_path):
+    hapsmith.write_vcf(cohort_of(structured_alleles(60, 30)), "in.vcf.gz")
+    cohort = hapsmith.read_cohort(tmp_path / "in.vcf.gz", sites=np.int64(10))
+    genomes = hapsmith.sample(hapsmith.fit(cohort, min_count=np.int64(2)), np.int64(7))
+    assert (len(cohort.sites), len(genomes.people)) == (10, 7)
+    (tmp_path / "mine/release").mkdir(parents=True)
+    for call, message in (
+        (lambda: hapsmith.fit(cohort, mincount=4), "Did you mean 'min_count'"),
+        (lambda: hapsmith.read_cohort("in.vcf.gz", min_maf=-5), "min_maf"),
+        (lambda: hapsmith.sample(cohort), "takes what `fit` returns"),
+        (lambda: hapsmith.audit(genomes, "mine"), "other files"),
+    ):
+        with pytest.raises(hapsmith.HapsmithError, match=message):
+            call()
+    with pytest.raises(FileNotFoundError):
+        hapsmith.write_vcf(cohort, "absent/out.vcf.gz")

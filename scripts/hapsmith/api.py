@@ -99,17 +99,10 @@ def read_cohort(
         >>> read_cohort("cohort.vcf.gz", region="7:1-20000")
         Cohort(150 people, 20 sites)
     """
-    groups = [populations] if isinstance(populations, str) else populations
-    return read.read_cohort(
-        genotypes,
-        samples=samples,
-        populations=groups,
-        region=region,
-        sites=sites,
-        min_maf=min_maf,
-        genetic_map=genetic_map,
-        legend=legend,
-    )[0]
+    given = {"genotypes": genotypes, "samples": samples, "populations": populations, "sites": sites}
+    given |= {"region": region, "genetic_map": genetic_map, "legend": legend}
+    checked = resolve_config({"cohort": given | {"min_maf": min_maf}})["cohort"]
+    return read.read_cohort(**{key: checked[key] for key in (*given, "min_maf")})[0]
 
 
 def fit(
@@ -137,6 +130,12 @@ def fit(
         >>> fit(read_cohort("cohort.vcf.gz"), min_count=10)
         Model(forest, {'min_count': 10}, 90 donors)
     """
+    _expect(cohort, Cohort, "fit", "read_cohort")
+    if cohort.unphased:
+        raise InputError(
+            f"The cohort has unphased genotypes, first {cohort.unphased}. Phase it first, or use "
+            "the workflow with `cohort.phase: beagle`."
+        )
     shares = resolve_config({"split": {"validation": validation, "test": test}})["split"]
     model = resolve_model({"kind": kind, **options})
     if dial := needs_of(kind).dial:
@@ -165,6 +164,7 @@ def sample(model: Model, people: People = None) -> Genomes:
         >>> genomes.people["sample"].tolist()[-1]
         'AG000200'
     """
+    _expect(model, Model, "sample", "fit")
     people = resolve_config({"artificial_people": people})["artificial_people"]
     with threadpool_limits(1, user_api="blas"):
         kept = whole = draw_people(
@@ -193,11 +193,7 @@ def audit(genomes: Genomes, folder: PathLike | None = None) -> Audit:
     # The attacks import scikit-learn, which takes a second.
     from hapsmith.pipeline.in_memory import audit_in_memory
 
-    if not isinstance(genomes, Genomes):
-        raise InputError(
-            "`audit` takes what `sample` returns. For another tool's genomes, use the workflow's "
-            "`external` model."
-        )
+    _expect(genomes, Genomes, "audit", "sample")
     model = genomes.model
     with threadpool_limits(1, user_api="blas"):
         row, attacks, metrics = audit_in_memory(
@@ -221,11 +217,20 @@ def write_vcf(cohort: Cohort, path: PathLike) -> None:
 
     Args:
         cohort: Real or artificial people. Cleared genomes are in an audit's `release`.
-        path: It should end in `.vcf.gz`.
+        path: It must end in `.vcf.gz`.
 
     Example:
         >>> write_vcf(read_cohort("cohort.vcf.gz").take_people(slice(10)), "ten.vcf.gz")
         >>> read_cohort("ten.vcf.gz")
         Cohort(10 people, 60 sites)
     """
+    if not str(path).endswith(".vcf.gz"):
+        raise InputError(f"{path} must end in .vcf.gz, as the file is compressed.")
     vcf.write_vcf(cohort, Path(path))
+
+
+def _expect(value: object, wanted: type, function: str, source: str) -> None:
+    if not isinstance(value, wanted):
+        raise InputError(
+            f"`{function}` takes what `{source}` returns, not a {type(value).__name__}."
+        )

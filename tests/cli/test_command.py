@@ -27,7 +27,10 @@ def test_help_fits_a_screen_and_the_version_is_ours(tmp_path):
         ("--cores risk", "risk --cores"),
         ("--resources gpu=1 all -c 1", "all --resources gpu=1 --cores 1"),
         ("-c1 --until sample audit", "--cores 1 --until sample audit"),
-        ("-c1 -d release", "--cores 1 -d release"),
+        ("-c1 -d release", "--cores 1 --directory release"),
+        ("-d/tmp/project -nq prepare", "prepare --directory /tmp/project -nq --cores all"),
+        ("-c1 -R split_cohort prepare", "prepare --cores 1 -R split_cohort"),
+        ("-c1 --resources=gpu=1 all", "all --cores 1 --resources=gpu=1"),
         ("-c1 -R a -- audit", "audit --cores 1 -R a"),
         ("--configfile a.yaml -nc1 --configfile=b.yml", "-nc1 --configfile a.yaml b.yml"),
         ("-C a=1 --profile mine --config b=2 risk", "risk --profile mine --config a=1 b=2"),
@@ -61,10 +64,17 @@ def test_a_run_says_little_and_an_error_less(tmp_path):
     (log,) = tmp_path.glob(".snakemake/log/*.hapsmith.log")
     assert "Building DAG" in log.read_text()
     assert "Building DAG" in hapsmith(tmp_path, *config, "--show-log")
+    quiet = hapsmith(tmp_path, *config, "cohort={samples: sheet.csv}", "--quiet", status=1)
+    assert quiet.startswith("Error: No sample of in.vcf.gz")
     for mistake, message in (
         ("cohort={genotypes: in.vcf.gz, samples: sheet.csv}", "Error: No sample of in.vcf.gz"),
         ("cohort={genotype: in.vcf.gz}", "Error: Config: unknown key 'cohort.genotype'"),
+        ("--no-such-option", "Error: unrecognized arguments"),
+        ("--configfile=sheet.yaml", "Error: There is no config file sheet.yaml"),
+        ("risk", "Error: The target risk needs cohort.phenotypes"),
         ("relase", "Error: There is no target 'relase'. Did you mean 'release'?"),
     ):
-        lines = hapsmith(tmp_path, "--config", "models=[]", mistake, status=1).splitlines()
-        assert lines[0].startswith(message) and len(lines) <= 3
+        lines = hapsmith(
+            tmp_path, *config, mistake, status=2 if "such" in mistake else 1
+        ).splitlines()
+        assert lines[0].startswith(message) and len(lines) <= 2

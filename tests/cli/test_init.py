@@ -38,3 +38,15 @@ def test_unphased_genotypes_get_beagle_and_no_config_is_overwritten(tmp_path, mo
     assert yaml.safe_load((tmp_path / "hapsmith.yaml").read_text())["cohort"]["phase"] == "beagle"
     with pytest.raises(InputError, match="exists already"):
         init(["in.vcf.gz"])
+
+
+def test_a_table_with_numbers_still_decides_who_is_used(tmp_path):
+    write_unphased_vcf(COHORT, tmp_path / "in.vcf.gz")
+    genotypes, consent, traits = (tmp_path / n for n in ("in.vcf.gz", "consent.csv", "traits.csv"))
+    COHORT.people[["sample"]][:20].assign(year=np.arange(20)).to_csv(consent, index=False)
+    COHORT.people[["sample"]].assign(mass=np.arange(30)).to_csv(traits, index=False)
+    assert "# 20 people" in config_for([genotypes, consent])
+    with pytest.raises(InputError, match="Name it with --samples"):
+        config_for([genotypes, consent, traits])
+    config = config_for([genotypes, traits], {"samples": consent})
+    assert "# 20 people" in config and 'traits: ["mass"]' in config

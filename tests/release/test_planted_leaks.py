@@ -193,7 +193,7 @@ def test_weak_evidence_is_inconclusive(world):
     for found, words in (
         (row(panel=60), "needs 100"),
         (row(panel=0), "needs 100"),
-        (row(others=25), "test people, not 25"),
+        (row(others=25), "held-out people, not 25"),
     ):
         assert found["verdict"] == "inconclusive" and words in found["reason"] + found["remedy"]
     for control in ("open", "copy"):

@@ -145,6 +145,7 @@ def test_it_works_with_scikit_learn_and_names_mistakes():
     for call, message in (
         (lambda: model.predict(Genotypes.pack(COUNTS[:, :5])), "1,200 sites"),
         (lambda: RiskScore().fit(np.where(COUNTS == 2, -9, COUNTS), trait), "A genotype is -9"),
+        (lambda: model.predict(np.where(COUNTS == 2, 9, COUNTS)), "A genotype is 9"),
         (lambda: model.predict(COUNTS, trait), "0 covariates"),
         (lambda: model.fit(COUNTS, trait[1:]), "each of 2,500 people"),
         (lambda: model.fit(COUNTS, trait, trait), "does not vary"),

@@ -50,7 +50,7 @@ rule inspect_rbm:
 
 
 rule collect_metrics:
-    """Join every model's metrics."""
+    """Join a table from many jobs."""
     input:
         parts=[*collect(rules.check_genomes.output.tables, model=lineup.models), *USE_TABLES],
     output:

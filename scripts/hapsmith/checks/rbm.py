@@ -11,7 +11,7 @@ from hapsmith.cohort.cohort import Cohort, broad_groups
 from hapsmith.core.arrays import evenly_spaced
 from hapsmith.core.findings import Findings
 from hapsmith.generators.rbm.model import Rbm
-from hapsmith.stats.pca import PCA
+from hapsmith.stats.pca import PCA, dense_scores
 
 SHOWN_UNITS = 40
 
@@ -38,11 +38,9 @@ def check_hidden_units(model: Rbm, train: Cohort, rng: np.random.Generator) -> F
     shown = train.take_people(evenly_spaced(len(train.people), MAX_PEOPLE))
     groups = broad_groups(shown.people).replace("", "unlabelled").repeat(2).to_numpy()
     means = model.hidden_means(shown.alleles.transpose())
-    centred = means - means.mean(axis=0)
-    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, [-1, -2]]
     maps = {
         "PCA": PCA.fit(shown.alleles, 2, rng).project(shown.alleles),
-        "hidden space": centred @ axes,
+        "hidden space": dense_scores(means, 2),
     }
     points = pd.concat(
         pd.DataFrame({"map": name, "group": groups, "x": scores[:, 0], "y": scores[:, 1]})

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from hapsmith.cli.options import DEFAULT_CONFIG
@@ -9,7 +10,8 @@ from hapsmith.cohort.formats.files import PLINK_COMPANIONS, beside, plain_suffix
 from hapsmith.cohort.genetic_map import read_map
 from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.cohort.read import read_names, read_start
-from hapsmith.cohort.sheets import read_sheet
+from hapsmith.cohort.sheets import SAMPLE
+from hapsmith.cohort.text import read_columns
 from hapsmith.core.errors import InputError
 
 GENOTYPE_SUFFIXES = (".vcf", ".bgz", ".bcf", ".bed", ".pgen", ".hap", ".hapt")
@@ -20,6 +22,7 @@ COMMENTS = {
     "phenotypes": "Traits and covariates.",
     "phase": "The genotypes are unphased, and the generators need phase.",
 }
+TABLES = ("samples", "phenotypes", "genetic_map")
 COVARIATES = ("age", "sex", "gender")
 
 
@@ -31,17 +34,21 @@ def init(words: list[str]) -> None:
         type=Path,
         help="genotypes, and any of a sample sheet, phenotypes and a genetic map, in any order",
     )
+    for role in TABLES:
+        parser.add_argument(f"--{role.replace('_', '-')}", type=Path, help="name it outright")
     parser.add_argument("-o", "--output", type=Path, default=Path(DEFAULT_CONFIG))
-    given = parser.parse_args(words)
+    given = parser.parse_intermixed_args(words)
     if given.output.exists():
         raise InputError(f"{given.output} exists already. Remove it, or choose another with -o.")
-    given.output.write_text(config_for(given.files), encoding="utf-8")
+    named = {role: path for role in TABLES if (path := getattr(given, role))}
+    config = config_for(given.files, named)
+    given.output.write_text(config, encoding="utf-8")
     option = "" if str(given.output) == DEFAULT_CONFIG else f" --configfile {given.output}"
-    print(f"Wrote {given.output}. Look it over, and then run: hapsmith{option}")
+    print(f"{config}\nThat is now in {given.output}. Look it over, and then run: hapsmith{option}")
 
 
-def config_for(paths: list[Path]) -> str:
-    files = _by_role(paths)
+def config_for(paths: list[Path], named: dict[str, Path] | None = None) -> str:
+    files = _by_role(paths, named or {})
     names = read_names(files["genotypes"], files.get("legend"), files.get("samples"))
     cohort = {role: str(path) for role, path in files.items()}
     if read_start(files["genotypes"], files.get("legend")).unphased:
@@ -70,33 +77,44 @@ def config_for(paths: list[Path]) -> str:
     return "\n".join([*lines, ""])
 
 
-def _by_role(paths: list[Path]) -> dict[str, Path]:
-    files: dict[str, Path] = {}
-    for path in paths:
+def _by_role(paths: list[Path], named: dict[str, Path]) -> dict[str, Path]:
+    for path in (*paths, *named.values()):
         if not path.is_file():
             raise InputError(f"There is no file {path}.")
-        if plain_suffix(path) in COMPANIONS:
-            path = beside(path, *PLINK_COMPANIONS) or path
-        for role in _roles(path):
-            if files.setdefault(role, path) != path:
-                raise InputError(f"Both {files[role]} and {path} look like {role}. Give one.")
+    main = (
+        beside(p, *PLINK_COMPANIONS) or p if plain_suffix(p) in COMPANIONS else p for p in paths
+    )
+    choices = {path: _roles(path) for path in dict.fromkeys(main) if path not in named.values()}
+    files = dict(named)
+    # A table that could be either takes what the others leave. If it is alone it is both, so that
+    # nobody is used who has no row in it.
+    for path in sorted(choices, key=lambda path: len(choices[path])):
+        free = [role for role in choices[path] if role not in files]
+        if len(free) > 1 and sum(len(roles) > 1 for roles in choices.values()) > 1:
+            raise InputError(
+                f"{path} could be the sample sheet or the phenotypes. Name it with --samples or "
+                "--phenotypes."
+            )
+        if choices[path] and not free:
+            role = choices[path][0]
+            raise InputError(f"Both {files[role]} and {path} look like {role}. Give only one.")
+        files |= dict.fromkeys(free, path)
     if "genotypes" not in files:
         raise InputError(f"Give a genotype file too: {', '.join(GENOTYPE_SUFFIXES)}.")
     return {"genotypes": files["genotypes"]} | files
 
 
 def _roles(path: Path) -> list[str]:
-    """A table may be a sample sheet and hold traits too."""
     if (suffix := plain_suffix(path)) in (*GENOTYPE_SUFFIXES, ".legend", *IGNORED):
         return [] if suffix in IGNORED else ["legend" if suffix == ".legend" else "genotypes"]
-    try:
+    with suppress(InputError):
         read_map(path)
-    except InputError:
-        has_traits = Phenotypes.read(path).has_traits(COVARIATES)
-        sheet = read_sheet(path)
-        is_sheet = (sheet["population"] != "").any() or not has_traits
-        return ["samples"] * bool(is_sheet) + ["phenotypes"] * has_traits
-    return ["genetic_map"]
+        return ["genetic_map"]
+    if read_columns(path, {"sample": SAMPLE}, required=["sample"]) is None:
+        raise InputError(f"{path} is neither a genetic map nor a table with a `sample` column.")
+    return (
+        ["samples", "phenotypes"] if Phenotypes.read(path).has_traits(COVARIATES) else ["samples"]
+    )
 
 
 def _quoted(value: object) -> str:

@@ -2,11 +2,14 @@
 
 import os
 import sys
+from pathlib import Path
+
+import yaml
 
 from hapsmith import __version__
-from hapsmith.cli.options import DEFAULT_CONFIG, snakemake_options
+from hapsmith.cli.options import DEFAULT_CONFIG, snakemake_options, values_of, working_folder
 from hapsmith.cli.terminal import run_quietly
-from hapsmith.core.errors import HapsmithError
+from hapsmith.core.errors import HapsmithError, InputError
 from hapsmith.core.layout import ROOT
 
 HELP = f"""\
@@ -49,15 +52,30 @@ def main() -> None:
             print(f"hapsmith {__version__}")
         else:
             _run(words)
-    except HapsmithError as error:
+    except (HapsmithError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 
 def _run(words: list[str]) -> None:
     options = snakemake_options([word for word in words if word != SHOW_LOG])
     command = [sys.executable, "-m", "snakemake", *options, "--snakefile", str(ROOT / "Snakefile")]
-    if DEFAULT_CONFIG in options and DEFAULT_CONFIG not in words:
-        print(f"Using {DEFAULT_CONFIG}.", file=sys.stderr)
+    configs, folder = values_of("--configfile", options), working_folder(options)
+    for path in map(Path, configs):
+        _check_config(path)
+    if configs and not any(word.startswith("--configfile") for word in words):
+        print(f"Using {configs[0]}.", file=sys.stderr)
     if {SHOW_LOG, "--verbose"} & set(words):
         os.execv(sys.executable, command)
-    sys.exit(run_quietly(command))
+    sys.exit(run_quietly(command, folder))
+
+
+def _check_config(path: Path) -> None:
+    """Snakemake would name neither the file nor the line."""
+    if not path.is_file():
+        raise InputError(f"There is no config file {path}. `hapsmith init` writes one.")
+    if path.suffix != ".json":
+        try:
+            yaml.safe_load(path.read_bytes())
+        except yaml.YAMLError as error:
+            place = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+            raise InputError(f"{path} is not valid YAML: {place}") from None

@@ -15,14 +15,18 @@ from hapsmith.core.errors import suggestion
 from hapsmith.pipeline.messages import MARK
 
 LOGS = Path(".snakemake/log")
+UP_TO_DATE = "Nothing to be done: what is in results/ is up to date."
 SECONDS_BETWEEN_LINES = 20
 FOR_THE_USER = re.compile(r"\[(?:read_cohort|open_run)\] (?!Error)(.*)|\[.*?\] (Warning: .*)")
 CHATTER = re.compile(
     r"|SNAKEMAKE|=+|  [A-Z][\w ()]+: .*|Using .*profile.*|Assuming unrestricted .*|host: .*"
-    r"|Building DAG.*|Using shell.*|Complete log.*|Elapsed time.*|usage: snakemake.*| +\[-.*"
+    r"|Building DAG.*|Using shell.*|Complete log.*|Elapsed time.*|Conda environments: ignored"
 )
+EXCEPTION = re.compile(
+    r"\w+(?:Error|Exception)(?: in (?:rule|file) .*)?:|^\S+: error:", re.MULTILINE
+)
+TRACEBACK = re.compile(r"\n(?:Wildcards:|Traceback|  File )")
 UNKNOWN_TARGET = re.compile(r"No rule to produce (\S+) ")
-EXCEPTION = re.compile(r"\w+(?:Error|Exception)(?: in (?:rule|file) .*)?:")
 
 
 class Screen:
@@ -43,10 +47,10 @@ class Screen:
             self.say(line)
 
 
-def run_quietly(command: list[str]) -> int:
+def run_quietly(command: list[str], folder: Path) -> int:
     """Its exit status. What it prints to standard output, such as a dry run, is left alone."""
-    LOGS.mkdir(parents=True, exist_ok=True)
-    path = LOGS / f"{datetime.now():%Y-%m-%dT%H%M%S.%f}.hapsmith.log"
+    (folder / LOGS).mkdir(parents=True, exist_ok=True)
+    path = folder / LOGS / f"{datetime.now():%Y-%m-%dT%H%M%S.%f}.hapsmith.log"
     screen, progress, started = Screen(), Progress(), time.monotonic()
     before_jobs: list[str] = []
     ending: list[str] = []
@@ -69,13 +73,11 @@ def run_quietly(command: list[str]) -> int:
             else:
                 screen.status(progress.describe(time.monotonic() - started))
     if not progress.has_started:
-        ending = _without_chatter(before_jobs)
+        ending = ending or _without_chatter(before_jobs)
     elif not child.returncode:
         ending.insert(0, f"100%  Finished in {duration(time.monotonic() - started)}.")
     elif not any(line.startswith("Error: ") for line in ending):
-        ending.append(
-            "Error: the run was stopped, or a job was killed. Run the same command again."
-        )
+        ending.append("The run did not finish. The same command goes on from where it stopped.")
     for line in [*ending, *([f"The whole log is {path}"] if child.returncode else [])]:
         screen.say(line)
     return child.returncode
@@ -84,9 +86,11 @@ def run_quietly(command: list[str]) -> int:
 def _without_chatter(lines: list[str]) -> list[str]:
     """Of a run that started no job. An exception's name and place give way to its message."""
     kept = "\n".join(line for line in lines if not CHATTER.fullmatch(line))
-    *before, message = EXCEPTION.split(
-        kept.partition("\nTraceback (most")[0] if EXCEPTION.match(kept) else kept
-    )
+    *before, message = EXCEPTION.split(kept)
     if unknown := UNKNOWN_TARGET.search(message):
         message = f"There is no target {unknown[1]!r}. {suggestion(unknown[1], TARGETS)}"
-    return f"Error: {message.strip()}".splitlines() if before else kept.splitlines()
+    if before:
+        return f"Error: {TRACEBACK.split(message)[0].strip()}".splitlines()
+    return [
+        UP_TO_DATE if line.startswith("Nothing to be done") else line for line in kept.splitlines()
+    ]

@@ -12,7 +12,8 @@ import pandas as pd
 
 from hapsmith.core.errors import InputError
 
-SEPARATORS = "\t;,|"
+# csv.Sniffer cannot replace trying each: it takes `id|case (0,1)` to be separated by commas.
+SEPARATORS = "\t,;| "
 MOST_TITLE_LINES = 50
 Aliases = Mapping[str, Sequence[str]]
 
@@ -100,28 +101,18 @@ def _find_header(
     lines: Sequence[tuple[int, str]], aliases: Aliases, required: Sequence[str]
 ) -> tuple[int, str, dict[str, int]] | None:
     """The index, separator and column places of the line that names the most columns."""
-    headers = {}
+    headers: dict[tuple[int, bool, bool], tuple[int, str, dict[str, int]]] = {}
     for at, (_, line) in enumerate(lines[:MOST_TITLE_LINES]):
-        for separator in (_sniff(line), " "):
+        for separator in SEPARATORS:
             keys = list(map(heading_key, split_cells(line, separator)))
             found = {column: [n for n in names if n in keys] for column, names in aliases.items()}
             places = {column: keys.index(names[0]) for column, names in found.items() if names}
-            # A title may use a heading's word, but has fewer cells than the row under it.
-            fits = [len(split_cells(row, separator)) for _, row in lines[at + 1 : at + 2]]
             if places.keys() >= set(required):
-                rank = len(places), fits == [len(keys)] != [1], separator != " ", -at
-                headers[rank] = at, separator, places
+                # A title may use a heading's word, but has fewer cells than the row under it.
+                below = split_cells(lines[min(at + 1, len(lines) - 1)][1], separator)
+                rank = len(places), len(below) == len(keys) > 1, separator != " "
+                headers.setdefault(rank, (at, separator, places))
     return headers[max(headers)] if headers else None
-
-
-def _sniff(line: str) -> str:
-    """A tab, if the line is one cell."""
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
-    try:
-        return sniffer.sniff(line, SEPARATORS).delimiter
-    except csv.Error:
-        return "\t"
 
 
 def read_rows(path: Path) -> dict[int, list[str]]:

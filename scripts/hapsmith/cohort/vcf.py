@@ -37,6 +37,8 @@ def _write(cohort: Cohort, path: Path, notes: Sequence[str], separator: str) -> 
     blank = np.frombuffer(
         b"\t".join([f"0{separator}0".encode()] * len(cohort.people)) + b"\n", np.uint8
     )
+    # pysam crashes on a path that it cannot open, where Python raises an error.
+    path.write_bytes(b"")
     with pysam.BGZFile(str(path), "wb2", index=None) as file:
         file.write("\n".join([*header, ""]).encode())
         for rows in chunks(alleles.rows, alleles.columns):

@@ -18,13 +18,14 @@ def tradeoff(table: pd.DataFrame, colours: Colours) -> Figure:
         ax.plot([row["auc_low"], row["auc_bound"]], [row["usefulness"]] * 2, color=colour)
         marker, size = ("*", 15) if row["released"] else (MARKERS.get(row["verdict"], "X"), 7)
         label = f"{model}: {'released' if row['released'] else row['verdict']}"
+        label += ", with shadows" * bool(row["shadows"])
         ax.plot(row["auc"], row["usefulness"], marker, color=colour, markersize=size, label=label)
     ax.set(
         xlabel="AUC of the strongest attack (lower is safer)",
         ylabel="usefulness",
         xlim=(0.45, 1.02),
     )
-    legend(figure, ax, entry_width=2.3)
+    legend(figure, ax, entry_width=3)
     return figure
 
 

@@ -113,6 +113,11 @@ def _checked(value: Any, schema: Mapping[str, Any], place: str) -> Any:
 
 def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
     """Undo YAML's and `--config`'s guesses: `1e-4` is a number, and a name may be `2024`."""
+    if isinstance(value, Path | tuple):
+        value = str(value) if isinstance(value, Path) else list(value)
+    elif hasattr(value, "tolist"):
+        # NumPy's numbers and arrays, from the Python interface.
+        value = value.tolist()
     declared = schema.get("type", [])
     types = {declared} if isinstance(declared, str) else set(declared)
     if isinstance(value, Mapping):

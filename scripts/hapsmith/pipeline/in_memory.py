@@ -27,7 +27,8 @@ from hapsmith.pipeline.steps.genomes import draw_people
 from hapsmith.pipeline.steps.release import write_release
 from hapsmith.pipeline.steps.training import fit_model
 from hapsmith.release.decision import Contest
-from hapsmith.release.ledger import claim
+from hapsmith.release.folder import RELEASE
+from hapsmith.release.ledger import ROSTER, Ledger, claim
 from hapsmith.release.roster import Roster
 
 
@@ -56,6 +57,7 @@ def audit_in_memory(
     )
     findings |= {name: pd.concat([findings[name], rows]) for name, rows in shadows.items()}
     if folder:
+        Ledger(_claim(None, sets)).adopt(Ledger(folder))
         descriptions = lineup.descriptions()
         write_release(decision=decision, findings=findings, descriptions=descriptions, **shared)
     attacks = findings.get("attacks", pd.DataFrame(columns=["model"]))
@@ -89,12 +91,18 @@ def _attack_all(
 
 
 def _claim(folder: Path | None, sets: Sets) -> Path:
+    """The folder with the ledger. It counts this process's attempts without a folder too."""
     roster = Roster.of(name for cohort in sets for name in cohort.people["sample"])
-    results = folder or Path(_scratch().name, str(derive_seed(0, *sorted(roster.hashes))))
-    if Journal(results).folder.exists():
-        raise InputError(f"{results} belongs to a run of the workflow. Choose another folder.")
-    claim(results, roster)
-    return results
+    scratch = Path(_scratch().name, str(derive_seed(0, *sorted(roster.hashes))))
+    claim(scratch, roster)
+    if not folder:
+        return scratch
+    is_foreign = (folder / RELEASE).exists() and not (folder / ROSTER).exists()
+    if is_foreign or Journal(folder).folder.exists():
+        raise InputError(f"{folder} holds a workflow's results or other files. Choose another.")
+    claim(folder, roster)
+    Ledger(folder).adopt(Ledger(scratch))
+    return folder
 
 
 @cache

@@ -12,7 +12,7 @@ from hapsmith.release.evidence import Evidence
 from hapsmith.release.rules import PASS, Standard, Verdict
 
 NOT_TESTED, WITHHELD = "not tested", "never released"
-FOR_COMPARISON = "It is here for comparison. To have it considered, name it in `models`."
+FOR_COMPARISON = "It is here for comparison. To have it considered, name it in the config's models."
 
 Tables = dict[str, pd.DataFrame]
 

@@ -29,6 +29,14 @@ class Ledger:
     def enter(self, event: str, digests: Iterable[str], auc_bound: float = math.nan) -> int:
         """Its number among the events of its kind."""
         digest = hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
+        return self._enter(event, digest, auc_bound)
+
+    def adopt(self, other: "Ledger") -> None:
+        """Count the other's attempts too."""
+        for digest in other.entries(GENOMES_TRIED)["digest"]:
+            self._enter(GENOMES_TRIED, digest, math.nan)
+
+    def _enter(self, event: str, digest: str, auc_bound: float) -> int:
         entries = self.entries(event)
         known = entries.loc[entries["digest"] == digest, "number"]
         number = int(known.iloc[0]) if len(known) else len(entries) + 1

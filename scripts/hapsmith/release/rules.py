@@ -125,7 +125,7 @@ def auc_cleared(found: Evidence, standard: Standard) -> Verdict | None:
         return Verdict(FAIL, f"{summary}; the limit is {limits.MAX_AUC:.2f}.", STRICTER)
     growth = ((bound - allowed) / (limits.MAX_AUC - allowed)) ** 2
     remedy = (
-        f"At this AUC it takes about {math.ceil(growth * best['others']):,} test people, not "
+        f"At this AUC it takes about {math.ceil(growth * best['others']):,} held-out people, not "
         f"{best['others']:,.0f}, with the other sets larger in proportion. Or raise min_count."
     )
     return Verdict(INCONCLUSIVE, f"{summary}: too few people to show {limits.MAX_AUC:.2f}.", remedy)

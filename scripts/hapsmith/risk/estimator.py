@@ -25,6 +25,7 @@ from hapsmith.stats.roc import area_under_curve
 
 HIDDEN_UNITS = 8
 ASSUMED_SPACING = 1000
+MOST_CODES = 2
 QUANTILES = (np.arange(500) + 0.5) / 500
 
 
@@ -71,6 +72,7 @@ class RiskScore(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def fit(self, X: Array | Genotypes, y: Array, covariates: Array | None = None) -> Self:  # noqa: N803
+        self._check_method()
         genotypes = self._genotypes(X, reset=True)
         if y is None:
             raise TraitError("RiskScore requires y to be passed, but the target y is None.")
@@ -85,8 +87,7 @@ class RiskScore(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self.fit_problem(as_problem(genotypes, trait, covariates))
 
     def fit_problem(self, problem: Problem) -> Self:
-        if self.method not in METHODS:
-            raise InputError(f"The method {self.method!r} is not one of {', '.join(METHODS)}.")
+        self._check_method()
         solution = self._solve(problem, np.random.default_rng(self.random_state))
         if not np.isfinite(solution.effects).all():
             raise DivergenceError(
@@ -149,6 +150,10 @@ class RiskScore(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         others = 1 - self.prevalence_ if are_cases else -self.prevalence_
         return float(np.clip(0.5 + lead / others, 0, 1)) if others else 0.5
 
+    def _check_method(self) -> None:
+        if self.method not in METHODS:
+            raise InputError(f"The method {self.method!r} is not one of {', '.join(METHODS)}.")
+
     def _keep(
         self, problem: Problem, solution: Solution, coefficients: Floats, baseline: Floats
     ) -> Self:
@@ -156,6 +161,7 @@ class RiskScore(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.coef_, self.inclusion_ = solution.scale * solution.effects, solution.inclusion
         self.intercept_, self.covariate_coef_ = float(coefficients[0]), coefficients[1:]
         self.means_, self.n_features_in_ = problem.genotypes.means, problem.genotypes.sites
+        self.in_range_ = bool((abs(self.means_ - 1) <= 1).all())
         design, scores = problem.design[problem.included], solution.scores(problem.genotypes)
         self.covariate_means_ = design[:, 1:].mean(axis=0, keepdims=True)
         if problem.binary:
@@ -174,8 +180,14 @@ class RiskScore(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             return Genotypes.pack(values)
         except InputError:
             pass
-        outside = np.unique(values[(values != -1) & ((values < 0) | (values > 2))])
-        if len(outside) == 1 and outside[0] % 1 == 0 and reset:
+        outside = values[(values != -1) & ((values < 0) | (values > 2))]
+        # Any numbers can be fitted, but whole ones among calls are codes for missing.
+        are_codes = (
+            len(outside)
+            and not (values[~np.isnan(values)] % 1).any()
+            and 2 * len(outside) < values.size
+        )
+        if are_codes and (len(np.unique(outside)) <= MOST_CODES if reset else self.in_range_):
             raise InputError(f"A genotype is {outside[0]:g}. Write -1 or NaN for a missing call.")
         return Dosages.pack(values)
 

@@ -56,6 +56,12 @@ class PCA:
         return ratios
 
 
+def dense_scores(values: Floats, count: int) -> Floats:
+    """Rows x components, of a matrix with few columns."""
+    centred = values - values.mean(axis=0)
+    return centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, : -count - 1 : -1]
+
+
 def leading_axes(
     scores_of: Callable[[Floats], Floats],
     loadings_of: Callable[[Floats], Floats],
