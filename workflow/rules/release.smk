@@ -104,7 +104,7 @@ rule:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: HALF_THE_CORES
+    threads: workflow.cores
     resources:
         mem_mb=memory(4000),
     params:
