@@ -42,6 +42,8 @@ def test_the_manuals_examples_end_in_a_release(tmp_path, monkeypatch):
 
 def test_noise_is_secret_by_default_and_attempts_are_counted(tmp_path):
     cohort = simulate_cohort(Simulation(people=300, length=50_000), seed=1)
+    # The other tests' attempts would count, if their people had the same IDs.
+    cohort.people["sample"] += "x"
     first, second = (hapsmith.fit(cohort, min_count=4) for _ in range(2))
     again = hapsmith.fit(cohort, min_count=4, secret=first.secret)
     a, b, c = (hapsmith.sample(model) for model in (first, second, again))
