@@ -19,8 +19,8 @@ from generators import array_sites
 from hapsmith.cohort.beagle import Beagle
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.cohort.read import in_populations, read_cohort
-from hapsmith.cohort.sheets import read_site_list
+from hapsmith.cohort.read import read_cohort
+from hapsmith.cohort.sheets import in_populations, read_site_list
 from hapsmith.cohort.split import SETS, split_people
 from hapsmith.core.bits import BitMatrix
 from hapsmith.core.genotypes import Genotypes

@@ -34,7 +34,11 @@ artificial_people: null
 formats: []
 chunk_jobs: null
 release:
+  public_panel: null
+  basis: auto
+  max_auc: 0.60
   public_sites: null
+  public_scores: {}
 models:
   - forest
   - {kind: rbm, release: false}

@@ -3,6 +3,7 @@ channels:
 dependencies:
   - python >=3.11
   - demes >=0.2
+  - filelock >=3.16
   - jinja2 >=3.1
   - jsonschema >=4.20
   # msprime links to it, but does not ask for it where torch brings another BLAS.
@@ -25,6 +26,7 @@ dependencies:
   - pip
   - pip:
       - cyvcf2>=0.35
+      - opendp>=0.16
       - pgenlib>=0.93
       - pysam>=0.24
       - scikit-allel>=1.3.13

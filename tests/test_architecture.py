@@ -17,8 +17,8 @@ from making import cohort_of, structured_alleles
 
 # A package may import those to its left.
 LAYERS = (
-    "core stats cohort generators risk checks uses demography privacy release figures pipeline "
-    "api cli __main__"
+    "core stats cohort generators risk checks uses demography privacy guaranteed release "
+    "figures pipeline api cli __main__"
 )
 # These hold constants and import nothing.
 CONSTANTS = {"hapsmith", "hapsmith.release.limits", "hapsmith.risk"}

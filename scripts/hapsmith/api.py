@@ -17,7 +17,7 @@ from hapsmith.core.errors import InputError
 from hapsmith.core.seeds import Seeds
 from hapsmith.generators.base import Generator
 from hapsmith.generators.cohorts import People
-from hapsmith.generators.kind import EXTERNAL, ModelSpec
+from hapsmith.generators.kind import EXTERNAL, GUARANTEED, ModelSpec
 from hapsmith.pipeline.config import resolve_config, resolve_model
 from hapsmith.pipeline.lineup import Lineup
 from hapsmith.pipeline.model_schema import needs_of
@@ -141,6 +141,8 @@ def fit(
     if dial := needs_of(kind).dial:
         model[dial] = model.get(dial) or [LADDER[0]]
     lineup = Lineup([model])
+    if kind == GUARANTEED:
+        raise InputError("The guaranteed generator has a function of its own: `guarantee`.")
     if kind == EXTERNAL or len(lineup.ladders[0]) > 1:
         raise InputError("`fit` makes one model. A ladder or an external model needs the workflow.")
     seeds = Seeds(seed, checked_secret(secret, "`secret`") if secret else secrets.token_hex(32))

@@ -1,8 +1,9 @@
 import pytest
 from scipy.stats import norm
 
+from hapsmith.privacy.guarantee import Guarantee
 from hapsmith.release.folder import publish, supersede
-from hapsmith.release.ledger import GENOMES_TRIED, RELEASED, ROSTER, Ledger, combined_auc
+from hapsmith.release.ledger import GENOMES_TRIED, RELEASED, ROSTER, Ledger
 from hapsmith.release.roster import Roster
 
 
@@ -20,7 +21,7 @@ def test_attempts_count_across_names_of_one_cohort_and_a_rerun_is_none(tmp_path)
 
 
 def test_four_releases_double_the_separation():
-    assert norm.ppf(combined_auc([0.55] * 4)) == pytest.approx(2 * norm.ppf(0.55))
+    assert norm.ppf(Guarantee.of_all([0.55] * 4).max_auc) == pytest.approx(2 * norm.ppf(0.55))
 
 
 def test_no_release_is_lost_nor_a_file_that_was_put_in_one(tmp_path):

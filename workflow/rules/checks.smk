@@ -5,7 +5,7 @@ rule check_genomes:
         artificial=measured_genomes,
         seed=SEED,
     output:
-        tables=directory(f"{RESULTS}/tables/checks/{{model}}"),
+        tables=directory(CHECK_TABLES),
     log:
         log_of("check_genomes/{model}"),
     benchmark:
@@ -52,7 +52,7 @@ rule inspect_rbm:
 rule collect_metrics:
     """Join a table from many jobs."""
     input:
-        parts=[*collect(rules.check_genomes.output.tables, model=lineup.models), *USE_TABLES],
+        parts=[*collect(CHECK_TABLES, model=[*plan.guaranteed, *lineup.models]), *USE_TABLES],
     output:
         joined=report(
             f"{RESULTS}/metrics.tsv",

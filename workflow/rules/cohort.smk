@@ -22,6 +22,29 @@ rule open_run:
         "../../scripts/run_step.py"
 
 
+rule write_plan:
+    """Say what can be released, how close it will come, and what it will take."""
+    input:
+        given(sources.local_files()),
+    output:
+        summary=f"{RESULTS}/plan.txt",
+    log:
+        log_of("write_plan"),
+    benchmark:
+        benchmark_of("write_plan")
+    priority: 3
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(2000),
+    params:
+        **step("forecast:write_plan"),
+        **{name: (lambda wildcards, own=own: own) for name, own in plan.outlook.items()},
+    script:
+        "../../scripts/run_step.py"
+
+
 rule keep_seed:
     """Draw the run's seed once, or take the config's."""
     output:
@@ -128,7 +151,7 @@ for role, source in sources.to_fetch.items():
 rule read_cohort:
     """Read the cohort's files, and count what is dropped."""
     input:
-        given([*sources.cohort.files.values(), *sources.cohort.companions]),
+        given(sources.cohort.paths),
     output:
         store=directory(f"{RESULTS}/cohort/store"),
         summary=f"{RESULTS}/cohort/summary.tsv",
@@ -154,7 +177,7 @@ if sources.reference:
     rule read_reference:
         """Read the public reference, at the cohort's sites and without its people."""
         input:
-            given([*sources.reference.files.values(), *sources.reference.companions]),
+            given(sources.reference.paths),
             cohort=rules.read_cohort.output.store,
         output:
             store=directory(REFERENCE),

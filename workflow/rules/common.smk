@@ -21,7 +21,7 @@ from hapsmith.figures.catalogue import FIGURES, STAGES, caption, figures_for
 from hapsmith.pipeline.config import refuse_repeated_keys, resolve_config
 from hapsmith.pipeline.freshness import Freshness, stop_at_config
 from hapsmith.pipeline.journal import Journal
-from hapsmith.pipeline.messages import failure_message, success_message
+from hapsmith.pipeline.messages import failure_message, plan_message, success_message
 from hapsmith.pipeline.names import any_of, results_of
 from hapsmith.pipeline.plan import Plan
 from hapsmith.pipeline.sources import companions_of, files_in
@@ -43,6 +43,12 @@ ENVIRONMENT = "../../envs/hapsmith.yaml"
 OPENED = f"{RESULTS}/journal/opened"
 SEED = f"{RESULTS}/seed.txt"
 DECISION = f"{RESULTS}/release_decision.tsv"
+REPORTED_DECISION = report(
+    DECISION,
+    caption="../report/decision.rst",
+    category="Summary",
+    labels={"table": "Release decision"},
+)
 RECEIPT = f"{RESULTS}/release_files.txt"
 CANDIDATE = f"{RESULTS}/candidates/{{model}}"
 REFERENCE = f"{RESULTS}/cohort/reference"
@@ -50,6 +56,7 @@ SCORED_STORE = f"{RESULTS}/cohort/scored"
 SCORED_COHORT = [SCORED_STORE] if sources.scored_cohort else []
 MODEL = f"{RESULTS}/models/{{model}}"
 FIT_TABLES = f"{RESULTS}/tables/fit/{{model}}"
+CHECK_TABLES = f"{RESULTS}/tables/checks/{{model}}"
 TRAIN, VALIDATION, TEST = SETS = [f"{RESULTS}/cohort/{s}" for s in ("train", "validation", "test")]
 GENOMES = {
     "vcf": f"{RESULTS}/genomes/{{model}}.vcf.gz",
@@ -101,7 +108,8 @@ def threads_of(wildcards):
 
 
 def measured(model):
-    return (CANDIDATE if model in lineup.filtered else GENOMES["store"]).format(model=model)
+    is_cut = model in (*lineup.filtered, *plan.guaranteed)
+    return (CANDIDATE if is_cut else GENOMES["store"]).format(model=model)
 
 
 def measured_genomes(wildcards):
@@ -116,7 +124,7 @@ def traits_to_attack(wildcards):
 
 
 def figures_on(page):
-    return figures_for(plan.stages_on(page), lineup.shows)
+    return figures_for(plan.stages_on(page), plan.shows)
 
 
 def page_of(stage):

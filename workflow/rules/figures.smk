@@ -1,11 +1,10 @@
 FIGURE_TABLES = {
     "genomes": [
         *collect(rules.attack_genomes.output.tables, model=lineup.models),
-        *collect(rules.check_genomes.output.tables, model=lineup.models),
-        *collect(FIT_TABLES, model=lineup.trained),
+        *collect(CHECK_TABLES, model=[*plan.guaranteed, *lineup.models]),
+        *collect(FIT_TABLES, model=[*plan.guaranteed, *lineup.trained]),
         *collect(rules.inspect_rbm.output.tables, model=lineup.inspected),
-        SHADOW_TABLES,
-        DECISION,
+        *([SHADOW_TABLES, VERDICTS] if lineup.models else []),
     ],
     "uses": USE_TABLES,
     "risk": RISK_TABLES,
@@ -23,6 +22,7 @@ PAGE_TABLES = {
         *collect(rules.attack_genomes.output.tables, model=lineup.models),
         rules.collect_metrics.output.joined,
         DECISION,
+        *([VERDICTS] if lineup.models else []),
     ],
     "uses": COHORT_TABLES,
     "risk": [*COHORT_TABLES, rules.collect_accuracy.output.joined],
@@ -83,7 +83,7 @@ for stage, tables in FIGURE_TABLES.items():
                 *(FIGURES[name].drawer.split(":")[0] for name in figures_on(stage)),
             ),
             figures={name: asdict(FIGURES[name]) for name in figures_on(stage)},
-            models=lambda wildcards: lineup.names,
+            models=lambda wildcards: plan.model_names,
         script:
             "../../scripts/run_step.py"
 
@@ -121,7 +121,7 @@ rule write_page:
         mem_mb=memory(2000),
     params:
         **step("figures:write_page"),
-        models=lambda wildcards: lineup.names,
+        models=lambda wildcards: plan.model_names,
         captions=lambda wildcards: {name: caption(name) for name in figures_on(wildcards.page)},
         absent_stages=lambda wildcards: plan.absent_from(wildcards.page),
     script:

@@ -194,7 +194,7 @@ rule export_pgen:
     benchmark:
         benchmark_of("export_pgen/{model}")
     wildcard_constraints:
-        model=any_of(lineup.models),
+        model=any_of([*plan.guaranteed, *lineup.models]),
     conda:
         ENVIRONMENT
     threads: 1

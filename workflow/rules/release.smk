@@ -73,6 +73,8 @@ CONSIDERED = {
     "drawn": collect(GENOMES["phenotypes"], model=plan.phenotyped(lineup.considered)),
 }
 SHADOW_TABLES = f"{RESULTS}/tables/shadows"
+# Where the models do not compete, what the attacks find is only for the page.
+VERDICTS = DECISION if lineup.competing else f"{RESULTS}/tables/compared/release_decision.tsv"
 
 
 rule:
@@ -91,12 +93,7 @@ rule:
         seed=SEED,
     output:
         tables=directory(SHADOW_TABLES),
-        decision=report(
-            DECISION,
-            caption="../report/decision.rst",
-            category="Summary",
-            labels={"table": "Release decision"},
-        ),
+        decision=REPORTED_DECISION if lineup.competing else VERDICTS,
     log:
         log_of("decide_release"),
     benchmark:
@@ -109,7 +106,7 @@ rule:
         mem_mb=memory(4000),
     params:
         **step("decision:decide_release"),
-        contest=lambda wildcards: lineup.contest(),
+        contest=lambda wildcards: plan.contest(),
         specs=lambda wildcards: list(map(lineup.spec, lineup.considered)),
         people=plan.config["artificial_people"],
         traits=lambda wildcards: plan.trait_names,
@@ -118,29 +115,56 @@ rule:
         "../../scripts/run_step.py"
 
 
-rule write_release:
-    """Publish the model that passed, if one did."""
-    input:
-        **CONSIDERED,
-        decision=DECISION,
-        findings=[*EVIDENCE, SHADOW_TABLES],
-        sets=SETS,
-        seed=SEED,
-    output:
-        # release/ is not an output, since Snakemake would delete it.
-        receipt=RECEIPT,
-    log:
-        log_of("write_release"),
-    benchmark:
-        benchmark_of("write_release")
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(2000),
-    params:
-        **step("release:write_release"),
-        specs=lambda wildcards: list(map(lineup.spec, lineup.considered)),
-        descriptions=lambda wildcards: lineup.descriptions(),
-    script:
-        "../../scripts/run_step.py"
+if lineup.competing:
+
+    rule write_release:
+        """Publish the model that passed, if one did."""
+        input:
+            **CONSIDERED,
+            decision=DECISION,
+            findings=[*EVIDENCE, SHADOW_TABLES],
+            sets=SETS,
+            seed=SEED,
+        output:
+            # release/ is not an output, since Snakemake would delete it.
+            receipt=RECEIPT,
+        log:
+            log_of("write_release"),
+        benchmark:
+            benchmark_of("write_release")
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=memory(2000),
+        params:
+            **step("release:write_release"),
+            specs=lambda wildcards: list(map(lineup.spec, lineup.considered)),
+            descriptions=lambda wildcards: lineup.descriptions(),
+        script:
+            "../../scripts/run_step.py"
+
+elif plan.too_few:
+
+    rule refuse_release:
+        """Say that there is no release, without waiting for any model."""
+        input:
+            checked=rules.split_cohort.output.split,
+        output:
+            decision=REPORTED_DECISION,
+            receipt=RECEIPT,
+        log:
+            log_of("write_release"),
+        benchmark:
+            benchmark_of("write_release")
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            mem_mb=memory(1000),
+        params:
+            **step("refusal:refuse_release"),
+            models=lambda wildcards: lineup.offered_names,
+            too_few=plan.too_few,
+        script:
+            "../../scripts/run_step.py"

@@ -45,7 +45,7 @@ rule compare_associations:
     benchmark:
         benchmark_of("compare_associations/{model}")
     wildcard_constraints:
-        model=any_of(lineup.models),
+        model=any_of(plan.applied),
     conda:
         ENVIRONMENT
     threads: 1
@@ -94,10 +94,10 @@ use rule use_real_people as use_genomes with:
     benchmark:
         benchmark_of("use_genomes/{model}")
     wildcard_constraints:
-        model=any_of(lineup.models),
+        model=any_of(plan.applied),
 
 
 USE_TABLES = [
-    *collect(rules.use_genomes.output.tables, model=lineup.applied if sources.reference else []),
-    *collect(rules.compare_associations.output.tables, model=plan.phenotyped(lineup.applied)),
+    *collect(rules.use_genomes.output.tables, model=plan.applied if sources.reference else []),
+    *collect(rules.compare_associations.output.tables, model=plan.phenotyped(plan.applied)),
 ]

@@ -46,7 +46,7 @@ properties:
       phenotypes:
         description: The path of a table of traits and covariates.
         type: [string, "null"]
-      min_maf:
+      min_maf: &min_maf
         description: The lowest minor allele frequency to keep, before any thinning.
         type: [number, "null"]
         minimum: 0
@@ -70,7 +70,7 @@ properties:
     type: [object, "null"]
     additionalProperties: false
     required: [genotypes]
-    properties:
+    properties: &panel
       genotypes: *genotypes
       legend: *legend
       samples: *samples
@@ -78,6 +78,7 @@ properties:
       region: *region
       sites: *sites
       genetic_map: *genetic_map
+      min_maf: *min_maf
       mirror: *mirror
   uses:
     type: object
@@ -147,9 +148,25 @@ properties:
     type: object
     additionalProperties: false
     properties:
+      public_panel:
+        description: Phased people who are public already, given as `reference` is, or that word.
+        type: [object, string, "null"]
+        additionalProperties: false
+        required: [genotypes]
+        properties: *panel
+      basis: {description: The ground for a release., enum: [auto, guarantee, audit]}
+      max_auc:
+        description: What no attacker may exceed, from 0.501 to 0.999. 0.5 is a coin toss.
+        type: number
+        minimum: 0.501
+        maximum: 0.999
       public_sites:
-        description: The path of a public panel's sites, which may be released however rare.
+        description: The path of a public list of SNPs, such as an array's manifest.
         type: [string, "null"]
+      public_scores:
+        description: The path of a public scoring file for each trait.
+        type: object
+        additionalProperties: {type: string}
   models:
     description: A list of kinds, or of mappings with name, kind and that kind's options.
     type: array

@@ -1,6 +1,6 @@
 """Run every check on one model's genomes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import pandas as pd
 
@@ -19,9 +19,10 @@ CHECKS: dict[str, Callable[[Comparison], Findings]] = {
     "distances": check_distances,
     "aats": check_aats,
 }
+NEED_PHASE = ("distances", "aats")
 
 
-def audit(comparison: Comparison) -> dict[str, pd.DataFrame]:
+def audit(comparison: Comparison, skipped: Collection[str] = ()) -> dict[str, pd.DataFrame]:
     """The table `metrics`, and the table behind each figure."""
     if not len(comparison.sites):
         nothing = {
@@ -32,6 +33,8 @@ def audit(comparison: Comparison) -> dict[str, pd.DataFrame]:
             "high": 0,
         }
         return {"metrics": pd.DataFrame([nothing | {"real": 1}])}
-    tables = as_tables({name: check(comparison) for name, check in CHECKS.items()})
+    tables = as_tables(
+        {name: check(comparison) for name, check in CHECKS.items() if name not in skipped}
+    )
     # Genomes without rare sites, say, have no correlation at those.
     return tables | {"metrics": tables["metrics"].dropna(subset="value")}

@@ -22,6 +22,12 @@ COMMENTS = {
     "phenotypes": "Traits and covariates.",
     "phase": "The genotypes are unphased, and the generators need phase.",
 }
+AUDITED = (
+    "  # region: 15:27379578-29625035  # A shorter region is easier to clear for release.",
+    "models: [forest]  # Add rbm and gan to try them too. They are much slower.",
+    "# For a guaranteed release at any length, put this in place of `models`:",
+    "# release: {public_panel: 1000g-30x}  # On GRCh38. 1000g-phase3 is on GRCh37.",
+)
 TABLES = ("samples", "phenotypes", "genetic_map")
 COVARIATES = ("age", "sex", "gender")
 
@@ -36,22 +42,25 @@ def init(words: list[str]) -> None:
     )
     for role in TABLES:
         parser.add_argument(f"--{role.replace('_', '-')}", type=Path, help="name it outright")
+    parser.add_argument("--panel", help="a public panel: 1000g-30x, 1000g-phase3 or a phased file")
     parser.add_argument("-o", "--output", type=Path, default=Path(DEFAULT_CONFIG))
     given = parser.parse_intermixed_args(words)
     if given.output.exists():
         raise InputError(f"{given.output} exists already. Remove it, or choose another with -o.")
     named = {role: path for role in TABLES if (path := getattr(given, role))}
-    config = config_for(given.files, named)
+    config = config_for(given.files, named, given.panel)
     given.output.write_text(config, encoding="utf-8")
     option = "" if str(given.output) == DEFAULT_CONFIG else f" --configfile {given.output}"
     print(f"{config}\nThat is now in {given.output}. Look it over, and then run: hapsmith{option}")
 
 
-def config_for(paths: list[Path], named: dict[str, Path] | None = None) -> str:
+def config_for(
+    paths: list[Path], named: dict[str, Path] | None = None, panel: str | None = None
+) -> str:
     files = _by_role(paths, named or {})
     names = read_names(files["genotypes"], files.get("legend"), files.get("samples"))
     cohort = {role: str(path) for role, path in files.items()}
-    if read_start(files["genotypes"], files.get("legend")).unphased:
+    if not panel and read_start(files["genotypes"], files.get("legend")).unphased:
         cohort["phase"] = "beagle"
     name = files["genotypes"].name.split(".")[0][:60] or "cohort"
     lines = [
@@ -62,8 +71,7 @@ def config_for(paths: list[Path], named: dict[str, Path] | None = None) -> str:
             f"  {key}: {_quoted(value)}" + (f"  # {COMMENTS[key]}" if key in COMMENTS else "")
             for key, value in cohort.items()
         ),
-        "  # region: 15:27379578-29625035  # A shorter region is easier to clear for release.",
-        "models: [forest]  # Add rbm and gan to try them too. They are much slower.",
+        *(_guaranteed(panel) if panel else AUDITED),
     ]
     if "phenotypes" in files:
         table = Phenotypes.read(files["phenotypes"])
@@ -75,6 +83,15 @@ def config_for(paths: list[Path], named: dict[str, Path] | None = None) -> str:
             f"  covariates: {_quoted(covariates)}",
         ]
     return "\n".join([*lines, ""])
+
+
+def _guaranteed(panel: str) -> list[str]:
+    return [
+        "release:",
+        f"  public_panel: {{genotypes: {_quoted(panel)}}}  # The release copies its haplotypes.",
+        "  max_auc: 0.60  # No attacker can do better. 0.5 is a coin toss.",
+        "  # public_sites: manifest.tsv  # Release only an array's sites.",
+    ]
 
 
 def _by_role(paths: list[Path], named: dict[str, Path]) -> dict[str, Path]:

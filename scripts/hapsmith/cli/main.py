@@ -14,11 +14,12 @@ from hapsmith.core.layout import ROOT
 
 HELP = f"""\
 usage: hapsmith [TARGET] [--configfile FILE] [--config KEY=VALUE] [OPTIONS]
-       hapsmith init GENOTYPES [SAMPLES] [PHENOTYPES] [MAP]
+       hapsmith init GENOTYPES [SAMPLES] [PHENOTYPES] [MAP] [--panel PANEL]
 
 Turn a private cohort into artificial genomes that are safe to publish.
 
 targets:
+  plan           say what can be released, and what it will take
   prepare        read and split the cohort
   sample         make artificial genomes
   audit          check and attack them, and draw the figures

@@ -8,7 +8,17 @@ from pathlib import Path
 from hapsmith.core.layout import ROOT
 
 DEFAULT_CONFIG = "hapsmith.yaml"
-TARGETS = ("prepare", "sample", "audit", "release", "risk", "demography", "l0_benchmark", "all")
+TARGETS = (
+    "plan",
+    "prepare",
+    "sample",
+    "audit",
+    "release",
+    "risk",
+    "demography",
+    "l0_benchmark",
+    "all",
+)
 SPELLINGS = {
     "--configfiles": "--configfile",
     "-C": "--config",

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from hapsmith.core.units import duration
+
 # Roughly how many times as long as a small job. The run's own pace sets the scale.
 COSTS = {
     "train_network": 20,
@@ -16,6 +18,8 @@ COSTS = {
     "draw_genomes": 5,
     "fit_chunks": 4,
     "phase_cohort": 10,
+    "measure_donors": 6,
+    "make_genomes": 3,
     "fit_model": 2,
     "use_genomes": 2,
 }
@@ -71,13 +75,3 @@ class Progress:
         if LEAST_SHARE_FOR_ESTIMATE <= self.share < 1:
             said += f", about {duration(elapsed * (1 / self.share - 1))} left"
         return f"{said}: {', '.join(self.running)}" if self.running else said
-
-
-def duration(seconds: float) -> str:
-    """
-    >>> duration(42), duration(200), duration(9000)
-    ('42 s', '3 min', '2.5 h')
-    """
-    if seconds < 100:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

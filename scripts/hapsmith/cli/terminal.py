@@ -10,14 +10,17 @@ from datetime import datetime
 from pathlib import Path
 
 from hapsmith.cli.options import TARGETS
-from hapsmith.cli.progress import Progress, duration
+from hapsmith.cli.progress import Progress
 from hapsmith.core.errors import suggestion
+from hapsmith.core.units import duration
 from hapsmith.pipeline.messages import MARK
 
 LOGS = Path(".snakemake/log")
 UP_TO_DATE = "Nothing to be done: what is in results/ is up to date."
 SECONDS_BETWEEN_LINES = 20
-FOR_THE_USER = re.compile(r"\[(?:read_cohort|open_run)\] (?!Error)(.*)|\[.*?\] (Warning: .*)")
+FOR_THE_USER = re.compile(
+    r"\[(?:read_cohort|open_run|write_plan|measure_donors)\] (?!Error)(.*)|\[.*?\] (Warning: .*)"
+)
 CHATTER = re.compile(
     r"|SNAKEMAKE|=+|  [A-Z][\w ()]+: .*|Using .*profile.*|Assuming unrestricted .*|host: .*"
     r"|Building DAG.*|Using shell.*|Complete log.*|Elapsed time.*|Conda environments: ignored"
@@ -66,10 +69,10 @@ def run_quietly(command: list[str], folder: Path) -> int:
             progress.read(line)
             if line.startswith(MARK):
                 ending.append(line.removeprefix(MARK))
-            elif not progress.has_started:
-                before_jobs.append(line)
             elif found := FOR_THE_USER.fullmatch(line):
                 screen.say(found[1] or found[2])
+            elif not progress.has_started:
+                before_jobs.append(line)
             else:
                 screen.status(progress.describe(time.monotonic() - started))
     if not progress.has_started:

@@ -1,6 +1,7 @@
 """The Cohort: people x biallelic SNPs, packed."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -131,9 +132,18 @@ def unlabelled_people(samples: list[str] | Array) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype=str)
 
 
+def artificial_people(count: int) -> pd.DataFrame:
+    return unlabelled_people([f"AG{number:06d}" for number in range(1, count + 1)])
+
+
 def artificial_cohort(sites: pd.DataFrame, alleles: BitMatrix) -> Cohort:
-    names = [f"AG{number:06d}" for number in range(1, alleles.columns // 2 + 1)]
-    return Cohort(sites, unlabelled_people(names), alleles)
+    return Cohort(sites, artificial_people(alleles.columns // 2), alleles)
+
+
+def end_to_end(parts: Sequence[Cohort]) -> Cohort:
+    """The same people's phased chromosomes, as one cohort."""
+    sites = pd.concat([part.sites for part in parts], ignore_index=True)
+    return Cohort(sites, parts[0].people, BitMatrix.stack(part.phased_alleles() for part in parts))
 
 
 def broad_groups(people: pd.DataFrame) -> "pd.Series[str]":

@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import requests
+from filelock import FileLock
 from tenacity import (
     before_sleep_log,
     retry,
@@ -18,9 +19,8 @@ from tenacity import (
 )
 
 from hapsmith.cohort.extract import Part, extract_regions
-from hapsmith.cohort.read import in_populations
 from hapsmith.cohort.regions import Region
-from hapsmith.cohort.sheets import read_sheet
+from hapsmith.cohort.sheets import in_populations, read_sheet
 from hapsmith.core.errors import FetchError, InputError
 
 log = logging.getLogger(__name__)
@@ -35,22 +35,51 @@ retrying = retry(
 )
 
 
-@retrying
 def download(url: str, output: Path) -> None:
+    """What has arrived is kept beside `output`, and the next attempt or run goes on from there."""
     output.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=output.parent) as folder:
-        partial = Path(folder, "partial")
+    partial, version = (output.with_name(f"{output.name}.{end}") for end in ("partial", "version"))
+    with FileLock(output.with_name(f"{output.name}.lock")) as lock:
+        if not output.exists():
+            _complete(url, partial, version)
+            partial.replace(output)
+        for leftover in (version, Path(lock.lock_file)):
+            leftover.unlink(missing_ok=True)
+
+
+@retrying
+def _complete(url: str, partial: Path, version: Path) -> None:
+    """With If-Range, a server whose file has changed sends all of it (RFC 9110, 13.1.5)."""
+    while True:
+        before = partial.stat().st_size if partial.exists() else 0
+        headers, known = {"Accept-Encoding": "identity"}, version.exists() and version.read_text()
+        if before and known:
+            # One byte is asked for again, as a range must not be empty.
+            headers |= {"Range": f"bytes={before - 1}-", "If-Range": known}
         try:
-            plain = {"Accept-Encoding": "identity"}
-            with requests.get(url, headers=plain, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            with requests.get(
+                url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS
+            ) as response:
                 if response.status_code == HTTPStatus.NOT_FOUND:
                     raise InputError(f"{url} does not exist.")
+                if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+                    partial.unlink()
                 response.raise_for_status()
-                with partial.open("wb") as file:
-                    file.writelines(response.iter_content(1 << 20))
+                resumed = response.status_code == HTTPStatus.PARTIAL_CONTENT
+                with partial.open("ab") as file:
+                    file.truncate(before - 1 if resumed else 0)
+                    version.write_text(_strong_validator(response.headers))
+                    file.writelines(response.iter_content(1 << 14))
+            return
         except requests.RequestException as error:
-            raise FetchError(f"{url} could not be downloaded: {error}") from error
-        partial.replace(output)
+            # Only an attempt that brought nothing new counts against the limit.
+            if not partial.exists() or partial.stat().st_size <= before:
+                raise FetchError(f"{url} could not be downloaded: {error}") from error
+
+
+def _strong_validator(headers: Mapping[str, str]) -> str:
+    tag = headers.get("ETag", "")
+    return tag if tag.startswith('"') else headers.get("Last-Modified", "")
 
 
 def fetch_genotypes(

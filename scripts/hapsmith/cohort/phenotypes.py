@@ -1,7 +1,7 @@
 """Phenotype files: traits and covariates, a row for each person."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -23,7 +23,8 @@ FEWEST_VALUES, FEWEST_CASES = 10, 5
 PLINK_MISSING = -9
 CASE_WORDS = {"case": "1", "affected": "1", "yes": "1", "y": "1", "true": "1"}
 CONTROL_WORDS = {"control": "0", "unaffected": "0", "no": "0", "n": "0", "false": "0"}
-NOT_TRAITS = {"sex", "gender", "sid", *(name for names in SHEET_COLUMNS.values() for name in names)}
+SEX, SEX_WORDS = ("sex", "gender"), {"m": "1", "male": "1", "f": "2", "female": "2"}
+NOT_TRAITS = {*SEX, "sid", *(name for names in SHEET_COLUMNS.values() for name in names)}
 MOST_LEVELS = 100
 
 
@@ -84,6 +85,22 @@ class Phenotypes:
             values -= 1
         return self._for(samples, values).to_numpy(float)
 
+    def own_values(self, name: str, samples: Sequence[str]) -> Floats:
+        """Each from its own cell alone, whatever the others hold. Male is 1, and female 2."""
+        cells = self.cells[self.column(name)].str.casefold()
+        words = SEX_WORDS if heading_key(name) in SEX else CASE_WORDS | CONTROL_WORDS
+        plain = cells.replace(words).str.replace("−", "-").str.replace(",", ".")
+        values = pd.to_numeric(plain, errors="coerce").astype(float)
+        known = values.abs().lt(np.inf) & (values != PLINK_MISSING)
+        return self._for(samples, values.where(known)).to_numpy(float)
+
+    def headed(self, keys: Collection[str]) -> list[str]:
+        return [name for name in self.cells if heading_key(name) in keys]
+
+    def trait_headings(self) -> list[str]:
+        """Those that may be traits or covariates, by the header alone."""
+        return [name for name in self.cells if heading_key(name) not in NOT_TRAITS]
+
     def covariates(self, names: Sequence[str], samples: Sequence[str]) -> Floats:
         """People x columns. Labels get a column each, but for the commonest."""
         columns: list[Floats] = [np.empty((len(samples), 0))]
@@ -109,8 +126,7 @@ class Phenotypes:
             )
 
     def _candidates(self, covariates: Sequence[str]) -> list[str]:
-        others = self.cells.columns.drop(["sample", *covariates])
-        names = [name for name in others if heading_key(name) not in NOT_TRAITS]
+        names = [name for name in self.trait_headings() if name not in covariates]
         return [name for name in names if self._is_numeric(name) and self._has_enough(name)]
 
     def _for(self, samples: Sequence[str], values: "pd.Series") -> "pd.Series":

@@ -17,12 +17,18 @@ from hapsmith.cohort.formats.records import ChoosePeople, SiteFilter
 from hapsmith.cohort.formats.vcf_reader import read_vcf
 from hapsmith.cohort.genetic_map import genetic_positions
 from hapsmith.cohort.regions import chromosome_key, parse_regions
-from hapsmith.cohort.sheets import as_in_cohort, join_families, read_sheet, read_site_list
+from hapsmith.cohort.sheets import (
+    as_in_cohort,
+    in_populations,
+    join_families,
+    read_sheet,
+    read_site_list,
+)
 from hapsmith.core.arrays import evenly_spaced
 from hapsmith.core.errors import InputError
 
 PathLike = str | Path
-FIRST_SITES = 500
+FIRST_SITES, PUBLIC_PANEL = 500, "release.public_panel"
 
 
 def read_cohort(
@@ -32,15 +38,21 @@ def read_cohort(
     samples: PathLike | None = None,
     populations: Sequence[str] | None = None,
     region: str | Sequence[str] | None = None,
-    sites: PathLike | int | None = None,
+    sites: PathLike | int | set[tuple[str, int]] | None = None,
     genetic_map: PathLike | None = None,
     min_maf: float | None = None,
     role: str = "cohort",
+    split: bool = False,
 ) -> tuple[Cohort, pd.DataFrame]:
-    """The cohort and its summary (item, count). The arguments are the config's `cohort` keys."""
+    """The cohort and its summary (item, count). The arguments are the config's `cohort` keys.
+
+    With `split`, a site of several alleles gives a row for each SNP.
+    """
     choice = PeopleChoice(Path(genotypes), samples, populations, role)
     listed = read_site_list(Path(sites)) if isinstance(sites, str | Path) else None
-    site_filter, sheet = SiteFilter(parse_regions(region), listed), choice.sheet
+    listed = sites if isinstance(sites, set) else listed
+    site_filter, sheet = SiteFilter(parse_regions(region), listed, split=split), choice.sheet
+    site_filter.min_maf = (min_maf or 0) * (role == PUBLIC_PANEL)
     cohort = _read_genotypes(Path(genotypes), legend, site_filter, choice)
     found = set(map(chromosome_key, cohort.sites["chrom"].unique()))
     for wanted in site_filter.regions:
@@ -50,7 +62,8 @@ def read_cohort(
         common = np.abs(cohort.frequencies() - 0.5) <= 0.5 - min_maf + 1e-12
         if not common.any():
             raise InputError(f"{genotypes} has no SNP as common as {role}.min_maf, {min_maf}.")
-        site_filter.dropped["too rare"], cohort = int((~common).sum()), cohort.take_sites(common)
+        site_filter.dropped["too rare"] += int((~common).sum())
+        cohort = cohort.take_sites(common)
     site_filter.dropped["missing calls"] = int((~cohort.is_complete()).sum())
     if isinstance(sites, int):
         cohort = _thin(cohort, sites, site_filter.dropped)
@@ -132,22 +145,6 @@ def _read_genotypes(
         raise InputError(f"{path} needs its sites. Set cohort.legend.")
     reader = read_hap if suffix == ".hap" else read_hapt
     return reader(path, Path(legend), site_filter, choose)
-
-
-def in_populations(
-    people: pd.DataFrame, populations: Sequence[str] | None, role: str = "cohort"
-) -> pd.DataFrame:
-    """The people whose population or super-population is named, in any letter case."""
-    if not populations:
-        return people
-    labels = people[["population", "super_population"]]
-    known = sorted(set(labels.to_numpy().ravel()) - {""})
-    wanted = [name.casefold() for name in populations]
-    for name in populations:
-        if name.casefold() not in map(str.casefold, known):
-            remedy = f"It has {', '.join(known)}" if known else f"Give labels in {role}.samples"
-            raise InputError(f"The {role} has no population {name!r}. {remedy}.")
-    return people[labels.map(str.casefold).isin(wanted).any(axis=1)]
 
 
 def _thin(cohort: Cohort, count: int, dropped: Counter[str]) -> Cohort:

@@ -41,9 +41,12 @@ class Region:
         chromosome = chromosome_key(match[1])
         return cls(chromosome, int(match[2]), int(match[3])) if match[2] else cls(chromosome)
 
+    @property
+    def is_whole(self) -> bool:
+        return self == Region(self.chromosome)
+
     def __str__(self) -> str:
-        whole = self == Region(self.chromosome)
-        return self.chromosome if whole else f"{self.chromosome}:{self.start}-{self.end}"
+        return self.chromosome if self.is_whole else f"{self.chromosome}:{self.start}-{self.end}"
 
 
 def parse_regions(setting: str | int | Sequence[str | int] | None) -> list[Region]:

@@ -1,6 +1,6 @@
 """Sample sheets, lists of people and lists of sites."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +50,22 @@ def read_sheet(path: Path) -> pd.DataFrame:
     )
     sheet["family"] = join_families(sheet)
     return sheet.drop(columns=["father", "mother"]).reset_index(drop=True)
+
+
+def in_populations(
+    people: pd.DataFrame, populations: Sequence[str] | None, role: str = "cohort"
+) -> pd.DataFrame:
+    """The people whose population or super-population is named, in any letter case."""
+    if not populations:
+        return people
+    labels = people[["population", "super_population"]]
+    known = sorted(set(labels.to_numpy().ravel()) - {""})
+    wanted = [name.casefold() for name in populations]
+    for name in populations:
+        if name.casefold() not in map(str.casefold, known):
+            remedy = f"It has {', '.join(known)}" if known else f"Give labels in {role}.samples"
+            raise InputError(f"The {role} has no population {name!r}. {remedy}.")
+    return people[labels.map(str.casefold).isin(wanted).any(axis=1)]
 
 
 def as_in_cohort(

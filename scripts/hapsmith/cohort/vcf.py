@@ -1,6 +1,8 @@
 """Cohorts out as indexed VCF."""
 
-from collections.abc import Sequence
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +10,7 @@ import pysam
 
 from hapsmith import __version__
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.formats.files import BGZF_END
 from hapsmith.core.bits import chunks
 
 NOT_CLEARED = "Not cleared for release. Keep this file as private as the cohort."
@@ -23,31 +26,74 @@ def write_unphased_vcf(cohort: Cohort, path: Path) -> None:
     _write(cohort, path, [NOT_CLEARED], "/")
 
 
+def write_records(cohort: Cohort, path: Path) -> None:
+    """A part for `join_vcf`: compressed records without a header."""
+    with _compressed(path) as file:
+        _write_records(file, cohort, "|")
+
+
+def join_vcf(
+    parts: Mapping[str, Path],
+    samples: Sequence[str],
+    path: Path,
+    notes: Sequence[str],
+    build: str | None,
+) -> None:
+    """Write `path` and its index, from each chromosome's records."""
+    with _compressed(path) as file:
+        file.write(_header(list(parts), samples, notes, build))
+    with path.open("r+b") as whole:
+        for part in parts.values():
+            # Some readers would stop at the empty block that ends each part.
+            whole.seek(-len(BGZF_END), os.SEEK_END)
+            with part.open("rb") as records:
+                shutil.copyfileobj(records, whole)
+    pysam.tabix_index(str(path), preset="vcf", force=True)
+
+
 def _write(cohort: Cohort, path: Path, notes: Sequence[str], separator: str) -> None:
-    alleles = cohort.alleles
+    with _compressed(path) as file:
+        file.write(_header(cohort.sites["chrom"].unique(), cohort.people["sample"], notes))
+        _write_records(file, cohort, separator)
+    pysam.tabix_index(str(path), preset="vcf", force=True)
+
+
+def _compressed(path: Path) -> pysam.BGZFile:
+    # pysam crashes on a path that it cannot open, where Python raises an error.
+    path.write_bytes(b"")
+    return pysam.BGZFile(str(path), "wb2", index=None)
+
+
+def _header(
+    chromosomes: Iterable[str],
+    samples: Iterable[str],
+    notes: Sequence[str],
+    build: str | None = None,
+) -> bytes:
     fixed = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
-    header = [
+    lines = [
         "##fileformat=VCFv4.2",
         f"##source=hapsmith {__version__}",
+        *([f"##reference={build}"] if build else []),
         *(f"##note={' '.join(note.split())}" for note in notes),
-        *(f"##contig=<ID={name}>" for name in cohort.sites["chrom"].unique()),
+        *(f"##contig=<ID={name}>" for name in chromosomes),
         '##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">',
-        "\t".join([*fixed, *cohort.people["sample"]]),
+        "\t".join([*fixed, *samples]),
     ]
+    return "\n".join([*lines, ""]).encode()
+
+
+def _write_records(file: pysam.BGZFile, cohort: Cohort, separator: str) -> None:
+    alleles = cohort.alleles
     blank = np.frombuffer(
         b"\t".join([f"0{separator}0".encode()] * len(cohort.people)) + b"\n", np.uint8
     )
-    # pysam crashes on a path that it cannot open, where Python raises an error.
-    path.write_bytes(b"")
-    with pysam.BGZFile(str(path), "wb2", index=None) as file:
-        file.write("\n".join([*header, ""]).encode())
-        for rows in chunks(alleles.rows, alleles.columns):
-            sites = cohort.sites.iloc[rows][["chrom", "pos", "id", "ref", "alt"]]
-            calls = np.tile(blank, (len(sites), 1))
-            calls[:, ::2] += alleles[rows].unpack().view(np.uint8)
-            if cohort.missing:
-                calls[:, ::2][cohort.missing[rows].unpack().repeat(2, axis=1) == 1] = ord(".")
-            for site, text in zip(sites.itertuples(index=False), calls, strict=True):
-                start = "\t".join([*map(str, site), ".", "PASS", ".", "GT", ""])
-                file.write(start.encode() + text.tobytes())
-    pysam.tabix_index(str(path), preset="vcf", force=True)
+    for rows in chunks(alleles.rows, alleles.columns):
+        sites = cohort.sites.iloc[rows][["chrom", "pos", "id", "ref", "alt"]]
+        calls = np.tile(blank, (len(sites), 1))
+        calls[:, ::2] += alleles[rows].unpack().view(np.uint8)
+        if cohort.missing:
+            calls[:, ::2][cohort.missing[rows].unpack().repeat(2, axis=1) == 1] = ord(".")
+        for site, text in zip(sites.itertuples(index=False), calls, strict=True):
+            start = "\t".join([*map(str, site), ".", "PASS", ".", "GT", ""])
+            file.write(start.encode() + text.tobytes())

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.read import in_populations
+from hapsmith.cohort.sheets import in_populations
 from hapsmith.core.arrays import Flags, evenly_spaced, haplotypes_of
 from hapsmith.demography.evaluation import as_table
 from hapsmith.demography.model import Estimate, SizeModel

@@ -36,7 +36,8 @@ def write_page(
     ]
     stages, drawn = {FIGURES[name].stage for name in captions}, {f["name"] for f in figures}
     left_out = [e for name, e in FIGURES.items() if e.stage in stages and name not in drawn]
-    decisions = tables.get("release_decision", pd.DataFrame())
+    # A model that did not compete has a second row, from the attacks on it.
+    decisions = tables.get("release_decision", pd.DataFrame(columns=["model"]))
     page = render(
         Path(__file__).parent / "templates/index.html",
         colours=colours,
@@ -44,7 +45,7 @@ def write_page(
         figures=figures,
         left_out=[*left_out, *(STAGES[stage] for stage in absent_stages)],
         tables=tables,
-        decisions=decisions.fillna({"remedy": ""}).to_dict("records"),
+        decisions=decisions.drop_duplicates("model").fillna({"remedy": ""}).to_dict("records"),
         provenance=provenance,
         config_text=yaml.safe_dump(provenance["config"], sort_keys=False, allow_unicode=True),
     )

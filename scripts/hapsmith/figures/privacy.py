@@ -1,4 +1,4 @@
-"""Figures of the attacks."""
+"""Figures of the attacks and the guarantee."""
 
 import pandas as pd
 import seaborn as sns
@@ -26,6 +26,24 @@ def tradeoff(table: pd.DataFrame, colours: Colours) -> Figure:
         xlim=(0.45, 1.02),
     )
     legend(figure, ax, entry_width=3)
+    return figure
+
+
+def guarantee(table: pd.DataFrame, colours: Colours) -> Figure:
+    figure, (ax,) = panels(1, width=6, height=3.6)
+    _, colour, rows = next(each_model(table, colours))
+    for style, (donors, own) in zip(("-", "--", ":"), rows.groupby("donors"), strict=False):
+        ax.plot(own["max_auc"], own["error"], style, color=colour, label=f"about {donors:,} donors")
+    chosen = rows[rows["chosen"]]
+    ax.plot(
+        chosen["max_auc"], chosen["error"], "*", color=colour, markersize=14, label="this release"
+    )
+    ax.set(
+        xlabel="max_auc (lower is safer)",
+        ylabel="frequency error, as a share of the panel's",
+        ylim=(0, 1.03),
+    )
+    legend(figure, ax, entry_width=1.5)
     return figure
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hapsmith.cohort.cohort import Cohort, artificial_cohort
-from hapsmith.cohort.read import in_populations
+from hapsmith.cohort.sheets import in_populations
 from hapsmith.cohort.split import family_codes
 from hapsmith.core.arrays import Floats
 from hapsmith.core.bits import BitMatrix

@@ -53,4 +53,6 @@ class ModelSpec:
 
 EXTERNAL = "external"
 """The kind of another tool's genomes, which have no generator here."""
+GUARANTEED = "guaranteed"
+"""The kind that sees the donors only through noise. It has a workflow of its own."""
 TRAINING_CURVE, HIDDEN_UNITS = "training curve", "hidden units"

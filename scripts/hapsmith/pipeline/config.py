@@ -12,10 +12,12 @@ import yaml
 from hapsmith.cohort.regions import parse_regions
 from hapsmith.core.errors import InputError, suggestion
 from hapsmith.core.layout import ROOT
+from hapsmith.generators.kind import GUARANTEED
 from hapsmith.pipeline.model_schema import known_kinds, model_schema
 
 Config = dict[str, Any]
 SIMULATED = "simulated"
+GUARANTEE, AUDIT = "guarantee", "audit"
 
 
 def read_yaml(relative_path: str) -> dict[str, Any]:
@@ -23,17 +25,23 @@ def read_yaml(relative_path: str) -> dict[str, Any]:
     return content
 
 
+def catalogue() -> dict[str, Any]:
+    """The public cohorts that a config can name."""
+    return read_yaml("resources/sources.yaml")
+
+
 def resolve_config(given: Mapping[str, Any]) -> Config:
     """Defaults under the user's values, with each model as a mapping with a name and kind."""
     schema = read_yaml("workflow/schemas/config.schema.yaml")
     defaults = read_yaml("config/config.yaml")
     config: Config = _checked(_merge(defaults, given), schema, "")
-    if config["cohort"]["genotypes"] == SIMULATED:
+    if is_demo := config["cohort"]["genotypes"] == SIMULATED:
         demo = read_yaml("config/demo.yaml")
         if config["cohort"]["phenotypes"]:
             del demo["risk"]
         config = _checked(_merge(_merge(defaults, demo), given), schema, "")
     config["models"] = [resolve_model(model) for model in config["models"]]
+    _settle_basis(config, names_models="models" in given or is_demo)
     for name, count in Counter(model["name"].casefold() for model in config["models"]).items():
         if count > 1:
             raise InputError(
@@ -43,6 +51,30 @@ def resolve_config(given: Mapping[str, Any]) -> Config:
         raise InputError("Config: split.validation and split.test leave nobody to train on.")
     parse_regions(config["cohort"]["region"])
     return config
+
+
+def _settle_basis(config: Config, names_models: bool) -> None:
+    """Make `basis` one or the other. Under the guarantee there is a panel and a `guaranteed` model."""
+    release, reference = config["release"], config["reference"]
+    own = [model for model in config["models"] if model["kind"] == GUARANTEED]
+    panel = release["public_panel"]
+    if panel == "reference" and not reference:
+        raise InputError("Config: release.public_panel is `reference`, and there is no reference.")
+    is_public = reference and reference["genotypes"] in (SIMULATED, *catalogue())
+    if panel == "reference" or (
+        not panel and is_public and (config["models"] or release["basis"] == GUARANTEE)
+    ):
+        panel = reference
+    release["public_panel"] = {"genotypes": panel} if isinstance(panel, str) else panel
+    if not panel and (own or release["basis"] == GUARANTEE):
+        raise InputError("Config: the guarantee needs release.public_panel, such as 1000g-30x.")
+    if len(own) > 1 or (own and release["basis"] == AUDIT):
+        raise InputError(
+            "Config: `models` may have one guaranteed model, and none under release.basis: audit."
+        )
+    release["basis"] = GUARANTEE if panel and release["basis"] != AUDIT else AUDIT
+    if release["basis"] == GUARANTEE and not own:
+        config["models"] = [resolve_model(GUARANTEED), *config["models"] * names_models]
 
 
 def refuse_repeated_keys(paths: Iterable[str | Path]) -> None:

@@ -31,6 +31,20 @@ class Freshness:
                 self._rules[rule.name] = rule
                 rule.set_input(opened=self._input_of(rule))
 
+    def forced(self, rule: Any) -> Any:
+        """Its outputs, for a target that is to run it even if it is up to date."""
+        self._workflow.dag.forcerules.add(rule.rule)
+        return rule.output
+
+    def is_idle(self, rule: Any) -> bool:
+        """Whether it has its outputs, and this run leaves them alone."""
+        running = any(job.rule is rule.rule for job in self._workflow.dag.needrun_jobs())
+        return (
+            not running
+            and rule.rule.name not in self.stale
+            and all(Path(p).exists() for p in rule.output)
+        )
+
     @cached_property
     def stale(self) -> set[str]:
         self._surveying = True

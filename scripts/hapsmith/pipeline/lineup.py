@@ -20,8 +20,15 @@ CONTROLS: tuple[Config, ...] = (
 class Lineup:
     """Models go by their file names here."""
 
-    def __init__(self, models: Sequence[Config], people: Any = None, chunk_jobs: int = 1) -> None:
-        self._people, self._chunk_jobs = people, chunk_jobs
+    def __init__(
+        self,
+        models: Sequence[Config],
+        people: Any = None,
+        chunk_jobs: int = 1,
+        competing: bool = True,
+    ) -> None:
+        """Models that are not `competing` for the release have no ladders and get no shadows."""
+        self._people, self._chunk_jobs, self.competing = people, chunk_jobs, competing
         self.models: dict[str, Config] = {}
         self.listed = [self._add(model) for model in models]
         self.ladders = [self._ladder(name) for name in self.listed]
@@ -50,9 +57,17 @@ class Lineup:
         return [m for m in self._with(lambda needs: needs.releasable) if not self._is_open(m)]
 
     @property
-    def considered(self) -> list[str]:
+    def offered(self) -> list[str]:
         """Those of them that are not only there for comparison."""
         return [name for name in self.filtered if self.models[name].get("release", True)]
+
+    @property
+    def offered_names(self) -> list[str]:
+        return [self.models[name]["name"] for name in self.offered]
+
+    @property
+    def considered(self) -> list[str]:
+        return self.offered if self.competing else []
 
     @property
     def shadows_need_gpu(self) -> bool:
@@ -152,7 +167,10 @@ class Lineup:
             return [name]
         *stricter, own = sorted(set(model[dial]))[::-1] if model.get(dial) else (*LADDER, None)
         self.models[name] = model | {dial: own}
-        siblings = (model | {"name": f"{model['name']}-{rung}", dial: rung} for rung in stricter)
+        siblings = (
+            model | {"name": f"{model['name']}-{rung}", dial: rung}
+            for rung in stricter * self.competing
+        )
         return [*map(self._add, siblings), name]
 
     def _control(self, control: Config) -> str:

@@ -5,7 +5,7 @@ from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from hapsmith.generators import KINDS, declared
-from hapsmith.generators.kind import EXTERNAL, Kind, about
+from hapsmith.generators.kind import EXTERNAL, GUARANTEED, Kind, about
 
 JSON_TYPES = {int: "integer", float: "number", str: "string", bool: "boolean", NoneType: "null"}
 NAME = {
@@ -23,12 +23,20 @@ class ExternalOptions:
     legend: Annotated[str | None, about("The path of a .hapt file's legend.")] = None
 
 
+@dataclass(frozen=True)
+class GuaranteedOptions:
+    """Its settings are those of `release`."""
+
+
+WITHOUT_GENERATOR = {EXTERNAL: ExternalOptions, GUARANTEED: GuaranteedOptions}
+
+
 def known_kinds() -> list[str]:
-    return [*KINDS, EXTERNAL]
+    return [*KINDS, *WITHOUT_GENERATOR]
 
 
 def needs_of(kind: str) -> Kind:
-    return Kind(model="", options=ExternalOptions) if kind == EXTERNAL else declared(kind)
+    return declared(kind) if kind in KINDS else Kind(model="", options=WITHOUT_GENERATOR[kind])
 
 
 def model_schema(kind: str) -> dict[str, Any]:

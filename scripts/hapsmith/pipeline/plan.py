@@ -1,17 +1,21 @@
 """What a config asks for: its models, traits and stages."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
 from hapsmith.core.errors import InputError
 from hapsmith.figures.catalogue import STAGES
-from hapsmith.pipeline.config import SIMULATED, Config
+from hapsmith.generators.kind import GUARANTEED
+from hapsmith.pipeline.config import GUARANTEE, SIMULATED, Config
+from hapsmith.pipeline.headcount import too_few_to_audit
 from hapsmith.pipeline.lineup import Lineup
 from hapsmith.pipeline.names import file_name, results_of
 from hapsmith.pipeline.secret import SECRET
 from hapsmith.pipeline.sources import Sources
 from hapsmith.pipeline.traits import choose_traits
+from hapsmith.release.limits import MAX_AUC
 from hapsmith.risk import NETWORK
 
 OPTIONAL_STAGES = ("l0_benchmark", "demography")
@@ -24,10 +28,22 @@ class Plan:
         self.config = config
         self.results = results_of(config["name"])
         self.sources = Sources(config, self.results)
-        self.lineup = Lineup(config["models"], config["artificial_people"], self.sources.chunk_jobs)
+        own = [model["name"] for model in config["models"] if model["kind"] == GUARANTEED]
+        self.guaranteed = list(map(file_name, own))
+        """The guaranteed model, if there is one. The lineup has the others."""
+        others = [model for model in config["models"] if model["kind"] != GUARANTEED]
+        lineup = partial(Lineup, others, config["artificial_people"], self.sources.chunk_jobs)
+        self.too_few = too_few_to_audit(config) if lineup().offered and not own else None
+        self.lineup = lineup(competing=not own and not self.too_few)
+        self.model_names = [*own, *self.lineup.names]
+        if len({*map(str.casefold, self.model_names)}) < len(self.model_names):
+            raise InputError(
+                f"Config: the audit's controls need the name {own[0]!r}. Rename yours."
+            )
+        self.shows = self.lineup.shows | ({GUARANTEE} if own else set())
         self.traits = list(map(file_name, choose_traits(config)))
         useful = self.lineup.models and (self.sources.reference or self.traits)
-        possible = {"genomes": self.lineup.models, "uses": useful, "risk": self.traits}
+        possible = {"genomes": self.model_names, "uses": useful, "risk": self.traits}
         self.stages = [*(stage for stage, needs in possible.items() if needs), *config["include"]]
 
     @property
@@ -61,6 +77,29 @@ class Plan:
     def imputing_beagle(self) -> dict[str, Any] | None:
         """Beagle's settings, if it is the imputer."""
         return self.config["beagle"] if self.config["uses"]["imputer"] == "beagle" else None
+
+    @property
+    def applied(self) -> list[str]:
+        """The applications need phased sets, which only a run with other models has."""
+        return [*self.guaranteed, *self.lineup.applied] if self.lineup.models else []
+
+    @property
+    def outlook(self) -> dict[str, Any]:
+        """What the forecast needs besides the config."""
+        lineup, has_ground = self.lineup, self.guaranteed or self.lineup.offered
+        work = {"forests": len(lineup.on_cpu), "networks": len(lineup.on_gpu)}
+        return {
+            "settings": self.config,
+            "sheet": self.sources.cohort.files.get("samples"),
+            "work": work | {"shadows": bool(lineup.considered), "traits": len(self.traits)},
+            "ground": self.config["release"]["basis"] if has_ground else None,
+            "too_few": self.too_few,
+            "panel_parts": self.sources.panel_parts,
+        }
+
+    def contest(self) -> dict[str, Any]:
+        """A limit above the audit's own is for the guarantee alone."""
+        return self.lineup.contest() | {"max_auc": min(self.config["release"]["max_auc"], MAX_AUC)}
 
     def phenotyped(self, models: list[str]) -> list[str]:
         """Those of these models that are given phenotypes."""

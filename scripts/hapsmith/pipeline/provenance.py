@@ -15,6 +15,7 @@ LIBRARIES = (
     "pandas",
     "scikit-learn",
     "pgenlib",
+    "opendp",
     "torch",
     "cyvcf2",
     "pysam",

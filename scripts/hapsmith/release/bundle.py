@@ -1,4 +1,4 @@
-"""The files of a release: the genomes, and a report that tells nothing of a donor."""
+"""The files of an audited release: the genomes, and a report that tells nothing of a donor."""
 
 import math
 from collections.abc import Mapping
@@ -13,18 +13,16 @@ from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.sheets import write_sheet
 from hapsmith.cohort.vcf import write_vcf
 from hapsmith.core.pages import render
-from hapsmith.core.storage import remove, sha256
+from hapsmith.core.storage import sha256
 from hapsmith.core.tables import write_table
+from hapsmith.privacy.guarantee import Guarantee
 from hapsmith.privacy.membership import ATTACKS
 from hapsmith.privacy.targets import CASES, POOLED
 from hapsmith.release import limits, rules
 from hapsmith.release.evidence import Evidence, Row
-from hapsmith.release.folder import DRAFT, GENOMES, RELEASE, publish
-from hapsmith.release.ledger import RELEASED, Ledger, combined_auc
+from hapsmith.release.folder import GENOMES, NOTE, PHENOTYPES, REPORT, SAMPLES, new_draft, publish
+from hapsmith.release.ledger import RELEASED, Ledger
 from hapsmith.stats.kinship import SECOND_DEGREE
-
-NOTE = "Artificial genomes. Nobody in this file is a real person."
-PHENOTYPES, CHECKSUMS = "phenotypes.tsv", "SHA256SUMS"
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,9 @@ def write_release(
     results: Path, genomes: Cohort, phenotypes: pd.DataFrame | None, dossier: Dossier
 ) -> list[Path]:
     """Enter the release in the ledger, publish it in one step, and return its files."""
-    draft, bound = results / DRAFT, dossier.released["auc_bound"]
-    remove(draft)
-    draft.mkdir()
+    draft, bound = new_draft(results), dossier.released["auc_bound"]
     write_vcf(genomes, draft / GENOMES, [NOTE])
-    write_sheet(genomes.people, draft / "samples.tsv")
+    write_sheet(genomes.people, draft / SAMPLES)
     contents = [genomes.digest()]
     if phenotypes is not None and dossier.released["phenotypes"] == rules.PASS:
         write_table(phenotypes, draft / PHENOTYPES)
@@ -61,13 +57,9 @@ def write_release(
         bound = max(bound, dossier.released["phenotypes_auc_bound"])
     ledger = Ledger(results)
     ledger.enter(RELEASED, contents, bound)
-    report = _report(dossier, genomes, ledger.entries(RELEASED)["auc_bound"].tolist())
-    (draft / "report.html").write_text(report, encoding="utf-8")
-    names = sorted(path.name for path in draft.iterdir())
-    (draft / CHECKSUMS).write_text("".join(f"{sha256(draft / name)}  {name}\n" for name in names))
-    publish(results, draft)
-    remove(draft)
-    return [results / RELEASE / name for name in (*names, CHECKSUMS)]
+    report = _report(dossier, genomes, ledger.bounds())
+    (draft / REPORT).write_text(report, encoding="utf-8")
+    return publish(results, draft)
 
 
 def _report(dossier: Dossier, genomes: Cohort, bounds: list[float]) -> str:
@@ -88,8 +80,8 @@ def _report(dossier: Dossier, genomes: Cohort, bounds: list[float]) -> str:
         relatives_searched=not math.isnan(dossier.kinship_threshold),
         second_degree_searched=dossier.kinship_threshold <= SECOND_DEGREE,
         releases=len(bounds),
-        together=combined_auc(bounds),
-        with_another=combined_auc([*bounds, dossier.released["auc_bound"]]),
+        together=Guarantee.of_all(bounds).max_auc,
+        with_another=Guarantee.of_all([*bounds, dossier.released["auc_bound"]]).max_auc,
         panel=found.exposure["panel"],
         chromosomes=genomes.sites["chrom"].nunique(),
         fidelity=dossier.metrics.set_index("metric").to_dict("index"),

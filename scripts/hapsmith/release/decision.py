@@ -9,10 +9,13 @@ import pandas as pd
 
 from hapsmith.release import rules
 from hapsmith.release.evidence import Evidence
+from hapsmith.release.limits import MAX_AUC
 from hapsmith.release.rules import PASS, Standard, Verdict
 
 NOT_TESTED, WITHHELD = "not tested", "never released"
-FOR_COMPARISON = "It is here for comparison. To have it considered, name it in the config's models."
+FOR_COMPARISON = (
+    "It is here for comparison. Only an audit considers a model, if the config names it."
+)
 
 Tables = dict[str, pd.DataFrame]
 
@@ -25,6 +28,7 @@ class Contest:
     """The models that may be released. Each ladder runs from its strictest to its loosest."""
     open_forest: str
     copy: str
+    max_auc: float = MAX_AUC
 
     def contenders(self, evidence: Mapping[str, Evidence]) -> list[str]:
         """The models that will be tested. Test people have no say in this."""
@@ -52,7 +56,7 @@ def decide(
     """A row for each model. Shadows are run, most useful model first, until one passes them too."""
     evidence, contenders = dict(evidence), contest.contenders(evidence)
     standard, for_traits = (
-        Standard(rules.error_rate(number, len(contenders)), allowance)
+        Standard(rules.error_rate(number, len(contenders)), allowance, contest.max_auc)
         for number in (attempt.genomes, attempt.phenotypes)
     )
     controls = rules.controls_caught(evidence[contest.open_forest], evidence[contest.copy])

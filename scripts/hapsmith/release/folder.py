@@ -5,10 +5,19 @@ import logging
 from datetime import UTC, datetime
 from pathlib import Path
 
+from hapsmith.core.storage import remove, sha256
+
 log = logging.getLogger(__name__)
 
 RELEASE, SUPERSEDED = "release", "superseded"
 DRAFT, GENOMES = ".release.draft", "genomes.vcf.gz"
+SAMPLES, PHENOTYPES, REPORT, CHECKSUMS = (
+    "samples.tsv",
+    "phenotypes.tsv",
+    "report.html",
+    "SHA256SUMS",
+)
+NOTE = "Artificial genomes. Nobody in this file is a real person."
 NOTICE = (
     "Nothing here belongs to the present inputs, and it may derive from people who have since\n"
     "withdrawn. Each release-* folder is kept as it was, with any files that were put in it.\n"
@@ -24,9 +33,20 @@ def supersede(results: Path) -> Path | None:
     return place
 
 
-def publish(results: Path, draft: Path) -> None:
-    """Make `draft` the release. The same release made earlier serves, with the user's files."""
-    names = [path.name for path in draft.iterdir()]
+def new_draft(results: Path) -> Path:
+    remove(results / DRAFT)
+    (results / DRAFT).mkdir(parents=True)
+    return results / DRAFT
+
+
+def publish(results: Path, draft: Path) -> list[Path]:
+    """Make `draft` the release, with checksums, and return its files.
+
+    The same release made earlier serves, with the user's files.
+    """
+    names = sorted(path.name for path in draft.iterdir())
+    (draft / CHECKSUMS).write_text("".join(f"{sha256(draft / name)}  {name}\n" for name in names))
+    names.append(CHECKSUMS)
     earlier = [results / RELEASE, *sorted((results / SUPERSEDED).glob(f"{RELEASE}-*"))[::-1]]
     same = (
         old for old in earlier if filecmp.cmpfiles(draft, old, names, shallow=False)[0] == names
@@ -35,6 +55,8 @@ def publish(results: Path, draft: Path) -> None:
     if chosen != results / RELEASE:
         supersede(results)
         chosen.rename(results / RELEASE)
+    remove(draft)
+    return [results / RELEASE / name for name in names]
 
 
 def new_superseded(results: Path, kind: str) -> Path:

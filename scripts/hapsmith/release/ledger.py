@@ -5,18 +5,18 @@ import math
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from statistics import NormalDist
 
 import pandas as pd
 
 from hapsmith.core.errors import InputError
 from hapsmith.core.storage import write_atomically
 from hapsmith.core.tables import read_table
-from hapsmith.release.limits import UNKNOWN_AUC
+from hapsmith.release.limits import MAX_AUC, UNKNOWN_AUC
 from hapsmith.release.roster import Roster
 
 LEDGER, ROSTER = "ledger.tsv", "roster.json"
 GENOMES_TRIED, PHENOTYPES_TRIED, RELEASED = "genomes tried", "phenotypes tried", "released"
+MEASURED = "measured under the guarantee"
 COLUMNS = ["time", "event", "number", "digest", "auc_bound"]
 
 
@@ -30,6 +30,13 @@ class Ledger:
         """Its number among the events of its kind."""
         digest = hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
         return self._enter(event, digest, auc_bound)
+
+    def bounds(self, for_guarantee: bool = False) -> list[float]:
+        """Of every release. An audit's own bound comes from the donors, so a guaranteed release
+        counts it at the audit's limit."""
+        audited = self.entries(RELEASED)["auc_bound"].astype(float).fillna(UNKNOWN_AUC)
+        audited = audited.clip(lower=MAX_AUC) if for_guarantee else audited
+        return [*audited, *self.entries(MEASURED)["auc_bound"]]
 
     def adopt(self, other: "Ledger") -> None:
         """Count the other's attempts too."""
@@ -70,18 +77,6 @@ def different_cohort(results: Path) -> InputError:
         f"{results} holds the results of a different cohort. Give this one its own `name` in the "
         "config, or move that folder away."
     )
-
-
-def combined_auc(bounds: Iterable[float]) -> float:
-    """Of releases with independent noise: their separations add in squares.
-
-    >>> round(combined_auc([0.6, 0.6]), 3)
-    0.64
-    """
-    separations = (
-        NormalDist().inv_cdf(UNKNOWN_AUC if math.isnan(bound) else bound) for bound in bounds
-    )
-    return NormalDist().cdf(math.hypot(*separations))
 
 
 def _read(results: Path) -> pd.DataFrame:

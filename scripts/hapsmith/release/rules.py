@@ -25,10 +25,11 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Standard:
-    """What an AUC's upper bound allows for."""
+    """What an AUC's upper bound allows for, and what it must stay under."""
 
     tail: float
     allowance: float = 1.0
+    max_auc: float = limits.MAX_AUC
 
 
 def error_rate(attempt: int, candidates: int) -> float:
@@ -115,20 +116,22 @@ def trait_control_caught(found: Evidence, copy: Evidence) -> Verdict | None:
 
 def auc_cleared(found: Evidence, standard: Standard) -> Verdict | None:
     best, bound = found.strongest, auc_bound(found.overall, standard)
-    if bound <= limits.MAX_AUC:
+    if bound <= standard.max_auc:
         return None
     summary, allowed = (
         auc_summary(found, standard),
         roc.rescale_auc(best["auc"], standard.allowance),
     )
-    if allowed >= limits.MAX_AUC:
-        return Verdict(FAIL, f"{summary}; the limit is {limits.MAX_AUC:.2f}.", STRICTER)
-    growth = ((bound - allowed) / (limits.MAX_AUC - allowed)) ** 2
+    if allowed >= standard.max_auc:
+        return Verdict(FAIL, f"{summary}; the limit is {standard.max_auc:.2f}.", STRICTER)
+    growth = ((bound - allowed) / (standard.max_auc - allowed)) ** 2
     remedy = (
         f"At this AUC it takes about {math.ceil(growth * best['others']):,} held-out people, not "
         f"{best['others']:,.0f}, with the other sets larger in proportion. Or raise min_count."
     )
-    return Verdict(INCONCLUSIVE, f"{summary}: too few people to show {limits.MAX_AUC:.2f}.", remedy)
+    return Verdict(
+        INCONCLUSIVE, f"{summary}: too few people to show {standard.max_auc:.2f}.", remedy
+    )
 
 
 def true_positive_rate_cleared(found: Evidence) -> Verdict | None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hapsmith.cohort.align import match_sites
 from hapsmith.cohort.cohort import Cohort, broad_groups
-from hapsmith.cohort.read import in_populations
+from hapsmith.cohort.sheets import in_populations
 from hapsmith.core.arrays import Floats, Integers, evenly_spaced
 from hapsmith.core.bits import BitMatrix
 from hapsmith.core.findings import Findings

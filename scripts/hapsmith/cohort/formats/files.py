@@ -1,9 +1,11 @@
-"""Genotype formats that come as several files."""
+"""How genotype files are named, compressed and accompanied."""
 
 import re
 from pathlib import Path
 
 PLINK_COMPANIONS = {".bed": (".bim", ".fam"), ".pgen": (".pvar", ".psam")}
+GZIP_MAGIC, BGZF_OFFSET_BITS = b"\x1f\x8b", 16
+BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
 
 def plain_suffix(path: Path) -> str:

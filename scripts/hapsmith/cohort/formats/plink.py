@@ -46,7 +46,7 @@ def read_plink(path: Path, site_filter: SiteFilter, choose: ChoosePeople) -> Coh
     refuse_too_large(len(people), len(sites), path)
     try:
         with _open(path, len(everyone), listed, chosen) as reader:
-            alleles, missing, first = _read_calls(reader, sites.index.to_numpy(), len(chosen))
+            alleles, missing, first = _read_calls(reader, sites.pop("allele"), len(chosen))
     except RuntimeError as error:
         raise InputError(
             f"{path} is truncated, or does not match {site_file} and {people_file}: "
@@ -76,13 +76,17 @@ def _open(path: Path, people: int, sites: pd.DataFrame, chosen: Integers) -> Any
 
 
 def _read_calls(
-    reader: Any, rows: Integers, people: int
+    reader: Any, wanted: "pd.Series[int]", people: int
 ) -> tuple[BitMatrix, BitMatrix | None, tuple[int, int] | None]:
-    """The alleles, the missing calls, and the first unphased heterozygote's site and person."""
+    """The alleles, the missing calls, and the first unphased heterozygote's site and person.
+
+    `wanted` has the ALT allele's number, by the file's row.
+    """
+    rows, alts = wanted.index.to_numpy(np.uint32), wanted.to_numpy()
     alleles, missing = BitMatrix.zeros(len(rows), 2 * people), BitMatrix.zeros(len(rows), people)
     first = None
     for run in chunks(len(rows), 2 * people):
-        calls, absent, unphased = _read_run(reader, rows[run].astype(np.uint32), people)
+        calls, absent, unphased = _read_run(reader, rows[run], alts[run], people)
         alleles.words[run] = BitMatrix.pack(calls).words
         # Zeros that are never written take no memory.
         if absent.any():
@@ -93,13 +97,15 @@ def _read_calls(
     return alleles, missing if missing.words.any() else None, first
 
 
-def _read_run(reader: Any, rows: Integers, people: int) -> tuple[Flags, Flags, Flags]:
-    if reader.hardcall_phase_present():
+def _read_run(
+    reader: Any, rows: Integers, alts: Integers, people: int
+) -> tuple[Flags, Flags, Flags]:
+    if reader.hardcall_phase_present() or alts.max() > 1:
         codes = np.empty((len(rows), 2 * people), np.int32)
         phased = np.empty((len(rows), people), np.uint8)
         reader.read_alleles_and_phasepresent_list(rows, codes, phased)
         heterozygous = codes[:, ::2] != codes[:, 1::2]
-        return codes > 0, codes[:, ::2] < 0, heterozygous & (phased == 0)
+        return codes == alts[:, None], codes[:, ::2] < 0, heterozygous & (phased == 0)
     counts = np.empty((len(rows), people), np.int8)
     reader.read_list(rows, counts)
     pairs = (counts > 0) * np.uint16(256) + (counts > 1)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +46,18 @@ class Record(NamedTuple):
     row: int = 0
     phase_sets: Integers | None = None
     """A number for each person. Phase is unknown from one set to the next."""
+    allele: int = 1
+    """Which of the file's alleles is ALT."""
+
+    def split(self) -> Iterator["Record"]:
+        """A record for each ALT allele, without the padding that a longer one brought."""
+        for allele, alt in enumerate(self.alts, start=1):
+            padded = len(alt) == len(self.ref) and alt[1:].upper() == self.ref[1:].upper()
+            ref, alt = (self.ref[:1], alt[:1]) if padded else (self.ref, alt)
+            calls = self.calls
+            if len(self.alts) > 1:
+                calls = np.where(calls < 0, calls, calls == allele)
+            yield self._replace(ref=ref, alts=[alt], calls=calls, allele=allele)
 
     def described(self) -> tuple[str, int, str, str, str]:
         ref, alt = self.ref.upper(), self.alts[0].upper()
@@ -60,15 +72,20 @@ class SiteFilter:
     listed: set[tuple[str, int]] | None = None
     most: int | None = None
     """How many positions to read before stopping."""
+    split: bool = False
+    """Keep every SNP at a position, so that one person's third allele cannot drop a site."""
+    min_maf: float = 0
+    """Only for formats whose records have their calls. It spares the memory of the others."""
     dropped: Counter[str] = field(default_factory=Counter)
 
     def keep(self, records: Iterable[Record], source: Path) -> Iterator[Record]:
         asked_for = (r for r in _in_order(records, source) if covers(self.regions, r.chrom, r.pos))
         positions = groupby(asked_for, key=lambda record: (record.chrom, record.pos))
         for _, together in islice(positions, self.most):
-            judged = [(record, self._reason_to_drop(record)) for record in together]
+            parts = chain.from_iterable(map(Record.split, together)) if self.split else together
+            judged = [(record, self._reason_to_drop(record)) for record in parts]
             # Two SNPs at one position are a multiallelic site in two records.
-            alone = sum(reason is None for _, reason in judged) == 1
+            alone = self.split or sum(reason is None for _, reason in judged) == 1
             for record, reason in judged:
                 if reason is None and alone:
                     yield record
@@ -92,10 +109,10 @@ class SiteFilter:
             )
             for row, (chrom, pos, name, ref, alt, passed) in enumerate(listed)
         )
-        kept = {record.row: record.described() for record in self.keep(records, source)}
+        kept = [(r.row, *r.described(), r.allele) for r in self.keep(records, source)]
         if not kept:
             raise _nothing_left(self, source)
-        return pd.DataFrame(list(kept.values()), index=list(kept), columns=SITE_COLUMNS)
+        return pd.DataFrame(kept, columns=["row", *SITE_COLUMNS, "allele"]).set_index("row")
 
     def _reason_to_drop(self, record: Record) -> str | None:
         if (
@@ -111,6 +128,9 @@ class SiteFilter:
             return "multiallelic"
         if len({allele.upper() for allele in (record.ref, *record.alts)} & BASES) != 2:
             return "not a SNP"
+        if self.min_maf and len(record.calls):
+            frequency = np.count_nonzero(record.calls) / len(record.calls)
+            return "too rare" if min(frequency, 1 - frequency) < self.min_maf else None
         return None
 
 

@@ -6,14 +6,14 @@ from hapsmith.core.arrays import Alleles, Array, Integers
 from hapsmith.core.kernels import kernel
 
 TAB, COLON, BAR, SLASH, DOT, ZERO, NINE = b"\t:|/.09"
-MISSING, UNLISTED = -1, 2
+MISSING, MOST_ALLELES = -1, 127
 SOUND, MALFORMED, HAPLOID, POLYPLOID, NOT_IN_ALT = range(5)
 NOBODY = -1
 
 
 @kernel()
 def parse_calls(
-    text: Array, field: int, places: Integers, people: int
+    text: Array, field: int, places: Integers, people: int, alleles: int = 2
 ) -> tuple[Alleles, int, int, int]:
     """The alleles, the first fault and whose it is, and who has the first unphased heterozygote.
 
@@ -35,7 +35,7 @@ def parse_calls(
         if not phased and first + second == 1 and unphased == NOBODY:
             unphased = person
         if not fault:
-            fault, at_fault = _fault(first, second, ploidy), person
+            fault, at_fault = _fault(first, second, ploidy, alleles), person
     return calls, fault if at == len(text) else MALFORMED, at_fault, unphased
 
 
@@ -92,18 +92,18 @@ def _allele(text: Array, at: int) -> tuple[int, int]:
         return MISSING, at + 1
     allele = 0
     while ZERO <= _byte(text, at) <= NINE:
-        allele = min(10 * allele + _byte(text, at) - ZERO, UNLISTED)
+        allele = min(10 * allele + _byte(text, at) - ZERO, MOST_ALLELES)
         at += 1
     return allele, at
 
 
 @kernel(inline=True)
-def _fault(first: int, second: int, ploidy: int) -> int:
+def _fault(first: int, second: int, ploidy: int, alleles: int) -> int:
     if ploidy > 2:
         return POLYPLOID
     if ploidy == 1 and first != MISSING:
         return HAPLOID
-    return NOT_IN_ALT if max(first, second) == UNLISTED else SOUND
+    return NOT_IN_ALT if max(first, second) >= alleles else SOUND
 
 
 @kernel(inline=True)

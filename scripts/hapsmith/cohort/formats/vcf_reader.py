@@ -16,6 +16,7 @@ import pysam
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.extract import as_line, extract_regions
 from hapsmith.cohort.formats import vcf_calls
+from hapsmith.cohort.formats.files import BGZF_END, BGZF_OFFSET_BITS, GZIP_MAGIC
 from hapsmith.cohort.formats.records import (
     ChoosePeople,
     Record,
@@ -28,10 +29,8 @@ from hapsmith.cohort.formats.records import (
 )
 from hapsmith.core.errors import FetchError, InputError
 
-GZIP_MAGIC, BCF_MAGIC = b"\x1f\x8b", b"BCF"
+BCF_MAGIC = b"BCF"
 BGZF_MAGIC = GZIP_MAGIC + b"\x08\x04"
-BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-BGZF_OFFSET_BITS = 16
 FIXED_COLUMNS, BUFFER_BYTES = 9, 1 << 18
 # A file's start foretells its size only roughly, so it is refused early only at twice the limit.
 FORECAST_EVERY, FORECAST_MARGIN = 10_000, 2
@@ -152,7 +151,7 @@ class _Parser:
             return Record(*site, np.empty(0, np.int8), passed, fault="the record has no GT field.")
         text = np.frombuffer(columns + b"\t", np.uint8)
         calls, fault, at_fault, unphased = vcf_calls.parse_calls(
-            text, fields.index("GT"), self.places, len(self.names)
+            text, fields.index("GT"), self.places, len(self.names), alt.count(",") + 2
         )
         if fault == vcf_calls.MALFORMED:
             raise ValueError("a sample's column is absent or is no genotype")

@@ -13,7 +13,7 @@ from hapsmith.cohort.beagle import Beagle
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.cohort.reference import prepare_reference
 from hapsmith.cohort.relatives import join_relatives
-from hapsmith.cohort.sheets import read_people_list
+from hapsmith.cohort.sheets import in_populations, read_people_list
 from hapsmith.cohort.split import SETS, Sets, family_codes, split_people
 from hapsmith.core.errors import InputError
 from hapsmith.core.seeds import Seeds
@@ -38,7 +38,7 @@ def read_cohort(source: dict[str, Any]) -> Outputs:
 def read_reference(source: dict[str, Any], cohort: Cohort, outgroups: list[str] | None) -> Outputs:
     panel, _ = read.read_cohort(**source, role="reference")
     reference = prepare_reference(panel, cohort, source["genotypes"])
-    read.in_populations(reference.people, outgroups, "reference")
+    in_populations(reference.people, outgroups, "reference")
     return {"store": reference}
 
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from hapsmith.cohort.beagle import Beagle
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.read import in_populations
-from hapsmith.cohort.sheets import read_people_list
+from hapsmith.cohort.sheets import in_populations, read_people_list
 from hapsmith.generators.cohorts import refuse_unless_binary
 from hapsmith.pipeline.steps.cohort_files import PhenotypeFile, SiteList, SnpList
 from hapsmith.pipeline.steps.files import Outputs, Table

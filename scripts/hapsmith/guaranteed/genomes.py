@@ -1,0 +1,125 @@
+"""One chromosome of the artificial people, from the model and the panel alone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.bits import BitMatrix, chunks
+from hapsmith.guaranteed.model import GuaranteedModel
+from hapsmith.guaranteed.mosaic import FLANK_SITES, Mosaic
+from hapsmith.guaranteed.people import ArtificialPeople
+from hapsmith.guaranteed.tilt import tilted
+from hapsmith.guaranteed.variants import WINDOW_SITES
+
+MOST_SITES, LONGEST_CM, FEWEST_SITES = 100, 0.25, 10
+"""A window's measured sites, and its length."""
+FLANK = 2
+"""The windows on each side that have a say in its weights. Each counts 1/e as much as the last."""
+MOST_FLOOR, COMMON, MOST_RESCUED = 0.5, 0.02, 0.02
+
+
+def make_chromosome(
+    model: GuaranteedModel, key: str, panel: Cohort, people: ArtificialPeople, seed: int
+) -> Cohort:
+    rng = np.random.default_rng(seed)
+    genomes = Cohort(panel.sites, people.table, _copied(model, key, panel, people, rng))
+    return _with_new_variants(genomes, model, key, people.strata.repeat(2), rng)
+
+
+def genetic_scores(model: GuaranteedModel, key: str, genomes: Cohort, panel: Cohort) -> Floats:
+    """People x traits: this chromosome's part."""
+    own = model.traits.weights[model.traits.weights["key"] == key]
+    table = own.pivot_table("weight", "row", "trait", "sum", fill_value=0)
+    weights = table.reindex(columns=range(len(model.traits.names)), fill_value=0).to_numpy(
+        np.float32
+    )
+    rows = np.flatnonzero(genomes.sites["pos"].isin(panel.sites["pos"]))[table.index.to_numpy(int)]
+    scores = np.zeros((len(genomes.people), weights.shape[1]))
+    for run in chunks(len(rows), genomes.alleles.columns):
+        scores += genomes.genotypes(rows[run]).astype(np.float32) @ weights[run]
+    return scores
+
+
+def _copied(
+    model: GuaranteedModel,
+    key: str,
+    panel: Cohort,
+    people: ArtificialPeople,
+    rng: np.random.Generator,
+) -> BitMatrix:
+    own, populations = (model.sites["key"] == key).to_numpy(), model.populations
+    rows, centimorgans = model.sites["row"].to_numpy()[own], panel.sites["cm"].to_numpy()
+    expected = populations.frequencies(panel.alleles[rows]) @ model.strata.mixtures.T
+    targets = (expected + model.drift.shifts[own]).clip(0, 1)
+    common = rows[np.abs(targets @ model.strata.shares - 0.5) < 0.5 - COMMON]
+    present = np.unique(people.strata)
+    members = [np.flatnonzero(people.strata.repeat(2) == stratum) for stratum in present]
+    mosaics = [
+        Mosaic(people.mixtures[own // 2], populations, model.drift.size, rng) for own in members
+    ]
+    # The further the cohort is from the panel, the more of the panel it may have a use for.
+    priors = populations.weights(model.strata.mixtures[present], min(model.drift.size, MOST_FLOOR))
+    sizes = np.array([len(own) for own in members])
+    alleles, last = BitMatrix.zeros(len(panel.sites), sizes.sum()), -np.inf
+    templates = np.zeros(sizes.sum(), int)
+    for sites, near, importance in _windows(rows, centimorgans):
+        weights = tilted(panel.alleles[rows[near]], priors, targets[near][:, present], importance)
+        weights = _rescued(weights * sizes[:, None], panel.alleles[sites])
+        before = common[: np.searchsorted(common, sites.start)][: -FLANK_SITES - 1 : -1]
+        flanks, pasts = panel.alleles[before].transpose(), alleles[before].transpose()
+        for mosaic, haplotypes, wanted in zip(mosaics, members, weights, strict=True):
+            gap = centimorgans[sites.start] - last
+            templates[haplotypes] = mosaic.advance(wanted, flanks, pasts[haplotypes], gap)
+        alleles.words[sites] = panel.alleles[sites].take_columns(templates).words
+        last = centimorgans[sites.start]
+    return alleles
+
+
+def _windows(rows: Integers, centimorgans: Floats) -> Iterator[tuple[slice, slice, Floats]]:
+    """The panel's sites in each, the measured sites that bear on it, and how much each does."""
+    gaps = np.diff(centimorgans[rows], prepend=centimorgans[rows[0]])
+    line = (gaps / LONGEST_CM).clip(1 / MOST_SITES, 1 / FEWEST_SITES).cumsum()
+    starts = np.flatnonzero(np.diff(np.floor(line), prepend=-1))
+    borders = pairwise([0, *rows[starts[1:]], len(centimorgans)])
+    for number, (start, end) in enumerate(borders):
+        near = slice(*np.searchsorted(line, [number - FLANK, number + 1 + FLANK]))
+        yield (
+            slice(start, end),
+            near,
+            np.exp(-(np.abs(line[near] - number - 0.5) - 0.5).clip(min=0)),
+        )
+
+
+def _rescued(copies: Floats, alleles: BitMatrix) -> Floats:
+    """Weights from expected copies (strata x templates), raised so that few alleles are lost."""
+    expected = alleles.times(copies.sum(axis=0)[:, None])[:, 0]
+    lost = np.flatnonzero((expected > 0) & (expected < 1))
+    lost = lost[np.argsort(-expected[lost])[: int(MOST_RESCUED * copies.sum())]]
+    carriers = (alleles[lost].unpack() * copies.max(axis=0)).argmax(axis=1)
+    # A little over one, which stays over one when the weights are scaled back.
+    copies[copies[:, carriers].argmax(axis=0), carriers] = 1 + 2 * MOST_RESCUED
+    return copies / copies.sum(axis=1, keepdims=True)
+
+
+def _with_new_variants(
+    genomes: Cohort, model: GuaranteedModel, key: str, strata: Integers, rng: np.random.Generator
+) -> Cohort:
+    new = model.variants.sites[model.variants.sites["key"] == key]
+    if new.empty:
+        return genomes
+    rows, added = model.sites["row"].to_numpy(), BitMatrix.zeros(len(new), len(strata))
+    end = np.flatnonzero(model.sites["key"] == key)[-1] + 1
+    for place, (at, start) in enumerate(zip(new.index, new["start"], strict=True)):
+        window = genomes.alleles[rows[start : min(start + WINDOW_SITES, end)]]
+        added.words[place] = added.mask(model.variants.carriers(at, window, strata, rng))
+    old = genomes.sites
+    new = new.assign(chrom=old["chrom"].iloc[0], cm=np.interp(new["pos"], old["pos"], old["cm"]))
+    new["id"] = new[["chrom", "pos", "ref", "alt"]].astype(str).agg(":".join, axis=1)
+    sites = pd.concat([old, new[old.columns]], ignore_index=True)
+    both = replace(genomes, sites=sites, alleles=BitMatrix.stack([genomes.alleles, added]))
+    return both.take_sites(np.argsort(sites["pos"].to_numpy(), kind="stable"))

@@ -1,0 +1,90 @@
+"""From a user's files to what the guaranteed generator reads."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hapsmith.cohort.align import LEAST_SHARED
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.formats.files import plain_suffix
+from hapsmith.cohort.phenotypes import SEX, Phenotypes
+from hapsmith.cohort.read import PUBLIC_PANEL, read_cohort
+from hapsmith.cohort.regions import chromosome_key
+from hapsmith.core.errors import InputError, suggestion
+from hapsmith.guaranteed.fitting import Request
+from hapsmith.guaranteed.panel import Panel
+from hapsmith.guaranteed.sites import locate
+from hapsmith.privacy.donors import Donors
+from hapsmith.risk.scoring_files import read_scoring_file
+
+MOST_COLUMNS = 100
+DEMOGRAPHICS = ("age", *SEX)
+# Their first allele may be whichever is commoner in the cohort.
+WITHOUT_REF = (".bed", ".hap", ".hapt")
+
+
+def read_panel(source: Mapping[str, Any], manifest: pd.DataFrame | None) -> Panel:
+    """With a manifest, only its sites, on either strand and with either allele first."""
+    name = str(source["genotypes"])
+    if manifest is None:
+        return Panel.of(read_cohort(**source, role=PUBLIC_PANEL)[0], name)
+    listed = set(zip(manifest["chrom"].map(chromosome_key), manifest["pos"], strict=True))
+    advice = "Is release.public_sites on the panel's genome build?"
+    try:
+        panel, summary = read_cohort(**{**source, "sites": listed}, role=PUBLIC_PANEL)
+    except InputError as error:
+        raise InputError(f"{error} {advice * ('site list' in str(error))}".strip()) from error
+    kept = locate(panel.sites, manifest)[0].rows >= 0
+    others = summary.set_index("item")["count"].get("not in the site list", 0)
+    wanted = (
+        manifest["chrom"]
+        .map(chromosome_key)
+        .isin(panel.sites["chrom"].map(chromosome_key).unique())
+    )
+    if kept.sum() < max(LEAST_SHARED * min(wanted.sum(), len(kept) + others), 1):
+        raise InputError(
+            f"{name} has only {kept.sum():,} of the {wanted.sum():,} listed sites. {advice}"
+        )
+    return Panel.of(panel.take_sites(kept), name)
+
+
+def prepare_question(
+    cohort: Cohort,
+    genotypes: Path,
+    *,
+    phenotypes: Phenotypes | None,
+    sheet: Path | None,
+    traits: Sequence[str] | None,
+    covariates: Sequence[str],
+    scores: Mapping[str, Path],
+    manifest: pd.DataFrame | None,
+) -> tuple[Donors, Request]:
+    """Columns are chosen by the config and the headings alone, never by what they hold."""
+    samples, heritable, columns = cohort.people["sample"].tolist(), [], {}
+    if phenotypes:
+        phenotypes.refuse_strangers(samples)
+        wanted = list(map(phenotypes.column, traits or phenotypes.trait_headings()))
+        others = [*map(phenotypes.column, covariates), *phenotypes.headed(DEMOGRAPHICS)]
+        heritable = [name for name in wanted if name not in others]
+        columns = {name: phenotypes.own_values(name, samples) for name in (*wanted, *others)}
+    if sheet and not (phenotypes and phenotypes.headed(SEX)):
+        table = Phenotypes.read(sheet)
+        columns |= {"sex": table.own_values(name, samples) for name in table.headed(SEX)[:1]}
+    if len(columns) > MOST_COLUMNS + len(DEMOGRAPHICS):
+        raise InputError(
+            f"There are {len(columns)} traits and covariates. Choose up to {MOST_COLUMNS} in risk.traits."
+        )
+    named = {_column(name, list(columns)): read_scoring_file(path) for name, path in scores.items()}
+    knows_ref = manifest is not None or plain_suffix(genotypes) not in WITHOUT_REF
+    request = Request(list(columns), heritable, named, manifest, knows_ref)
+    return Donors.of(cohort, pd.DataFrame(columns, index=cohort.people.index)), request
+
+
+def _column(name: str, columns: list[str]) -> str:
+    for column in columns:
+        if column.casefold() == name.casefold():
+            return column
+    remedy = suggestion(name, columns) if columns else "Set cohort.phenotypes."
+    raise InputError(f"Config: release.public_scores has the unknown trait {name!r}. {remedy}")

@@ -1,0 +1,172 @@
+"""The distribution of one trait, from noisy counts in bins that close in on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.special import ndtr, ndtri
+
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.guaranteed import asking
+from hapsmith.privacy.donors import Donors
+from hapsmith.privacy.mechanism import Curator
+
+CODES = np.arange(12.0)
+"""A trait with only such values is a set of categories."""
+OCTAVES = 2.0 ** np.arange(-20, 41)
+EDGES = np.concatenate([-OCTAVES[::-1], [0], OCTAVES])
+ROUNDS, FEWEST_BINS, MOST_BINS = 3, 4, 24
+CERTAIN, LIKELY = 4, 2.5
+"""Standard deviations that a count needs, among many bins and among a few."""
+LARGEST_SCORE, DIGITS = 5, 5
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A trait as a rising function of a standard normal score."""
+
+    kind: str
+    """`categories`, `whole` numbers or `real` ones."""
+    scores: list[float]
+    """Those at which it has `values`, or, for categories, moves on to the next."""
+    values: list[float]
+    known: float
+    """The number of donors who have it."""
+
+    def at(self, scores: Floats) -> Floats:
+        if self.kind == "categories":
+            return np.take(self.values, np.searchsorted(self.scores, scores))
+        values = np.interp(scores, self.scores, self.values)
+        if self.kind == "whole":
+            return np.floor(values)
+        return np.array([float(f"{v:.{DIGITS}g}") for v in values * (abs(values) > OCTAVES[0])])
+
+    def standardised(self, values: Floats) -> Floats:
+        """With mean 0 and variance 1, and 0 for a missing value."""
+        if self.kind == "categories":
+            scores = np.interp(values, self.values, self._category_means()) / self.fidelity
+        else:
+            scores = np.interp(values + (self.kind == "whole") / 2, self.values, self.scores)
+        return np.nan_to_num(scores)
+
+    @property
+    def fidelity(self) -> float:
+        """The correlation of the standardised value with the score behind it."""
+        if self.kind != "categories":
+            return 1.0
+        return float(np.sqrt(np.diff(ndtr(self._borders)) @ self._category_means() ** 2))
+
+    @property
+    def _borders(self) -> Floats:
+        return np.array([-np.inf, *self.scores, np.inf])
+
+    def _category_means(self) -> Floats:
+        densities = np.exp(-(self._borders**2) / 2) / np.sqrt(2 * np.pi)
+        return -np.diff(densities) / np.diff(ndtr(self._borders))
+
+
+def measure_shape(curator: Curator, trait: str, share: float) -> Shape | None:
+    """None if too few donors have the trait, or differ in it, to stand out from the noise."""
+
+    def first_bin(donors: Donors) -> Integers:
+        values = donors.values(trait)
+        others = np.where(np.isnan(values), -1, len(CODES) + _bin(values, EDGES))
+        return np.where(np.isin(values, CODES), np.nan_to_num(values), others).astype(int)
+
+    first = asking.count(curator, "traits", first_bin, len(CODES) + len(EDGES) + 1, share / ROUNDS)
+    coded, others = np.split(first.sums * (first.sums > CERTAIN * first.sd), [len(CODES)])
+    if not others.any() and not coded.any():
+        return None
+    if others.sum() < 0.1 * coded.sum():
+        return _categories(curator, trait, first.sums[: len(CODES)], share)
+    np.add.at(others, _bin(CODES, EDGES), coded)
+    return _quantiles(curator, trait, others[1:-1], share / ROUNDS) if others[1:-1].any() else None
+
+
+def _bin(values: Floats, edges: Floats) -> Integers:
+    return np.searchsorted(edges, values, side="right")
+
+
+def _categories(curator: Curator, trait: str, first: Floats, share: float) -> Shape | None:
+    def rows(donors: Donors) -> Floats:
+        return donors.values(trait)[:, None] == CODES
+
+    again = curator.sum("traits", rows, len(CODES), 1, share * (1 - 1 / ROUNDS))
+    counts, sd = (first + (ROUNDS - 1) * again.sums) / ROUNDS, curator.sd(share)
+    kept = counts > CERTAIN * sd
+    if kept.sum() == 1 and kept[:3].any():
+        # Cases are coded just above controls, so they need less evidence.
+        kept |= np.roll(kept, 1) & (counts > LIKELY * sd)
+    if kept.sum() < 2:
+        return None
+    borders = ndtri(counts[kept].cumsum()[:-1] / counts[kept].sum())
+    return Shape("categories", borders.tolist(), CODES[kept].tolist(), float(counts[kept].sum()))
+
+
+def _quantiles(curator: Curator, trait: str, octaves: Floats, share: float) -> Shape:
+    """Each round's bins are even in the score that the rounds before it give."""
+    held, sd = np.flatnonzero(octaves), curator.sd(share)
+    edges = np.union1d(EDGES[held], EDGES[held + 1])
+    below = np.append(0, octaves.cumsum())[np.searchsorted(EDGES, edges)] / octaves.sum()
+    known, whole = float(octaves.sum()), 0.0
+    # A value may lie an octave beyond those that stood out, but not on the other side of zero.
+    limits = min(edges[0] / 2, edges[0] * 2), max(edges[-1] / 2, edges[-1] * 2)
+    tail = min(1.5 * sd / known, 0.15)
+    for round_ in range(1, ROUNDS):
+        bins = int(np.clip(known / (4 * sd), FEWEST_BINS, MOST_BINS))
+        levels = np.linspace(*ndtri([1.5 * tail, 1 - 1.5 * tail]), bins - 1)
+        cuts = np.unique(np.interp(levels, *_knots(edges, below, tail, bounded=True)))
+
+        def rows(donors: Donors, cuts: Floats = cuts) -> Floats:
+            values = donors.values(trait)
+            counted = asking.one_hot(
+                np.where(np.isnan(values), -1, _bin(values, cuts)), len(cuts) + 1
+            )
+            return np.column_stack([counted, 0.3 * (values % 1 == 0)])
+
+        sums = curator.sum("traits", rows, len(cuts) + 2, 1.05, share).sums
+        counts, whole = sums[:-1], whole + sums[-1] / (0.3 * (ROUNDS - 1))
+        known = max(float(counts.sum()), known)
+        edges, below = (
+            np.append(edges, cuts),
+            np.append(below, counts.cumsum()[:-1] / max(counts.sum(), sd)),
+        )
+        if round_ == 1:
+            # The octaves that did not stand out were counted as empty, which is too coarse.
+            rough = (
+                (np.arange(len(edges)) < len(edges) - len(cuts))
+                & (edges > cuts[0])
+                & (edges < cuts[-1])
+            )
+            rough &= np.abs(edges) > OCTAVES[0]
+            edges, below = edges[~rough], below[~rough]
+    scores, values = _with_tails(*_knots(edges, below, tail, bounded=False), limits)
+    kind = "whole" if whole > 0.7 * known and np.ptp(values) > len(CODES) else "real"
+    return Shape(kind, scores.tolist(), values.tolist(), known)
+
+
+def _knots(edges: Floats, below: Floats, tail: float, bounded: bool) -> tuple[Floats, Floats]:
+    """Scores and values where the share below is known well. `bounded` adds the next on each side."""
+    order = np.argsort(edges, kind="stable")
+    edges, below = edges[order], isotonic_regression(below[order]).x
+    start, end = np.searchsorted(below, [tail, 1 - tail])
+    if bounded or end - start < FEWEST_BINS - 1:
+        start, end = max(start - 1, 0), end + 1
+    scores = ndtri(below[start:end].clip(tail / 2, 1 - tail / 2))
+    return scores + 1e-6 * np.arange(len(scores)), edges[start:end]
+
+
+def _with_tails(
+    scores: Floats, values: Floats, limits: tuple[float, float]
+) -> tuple[Floats, Floats]:
+    """Each tail goes on as its outer third does: in the logarithm, if the values are positive."""
+    positive = values[0] > OCTAVES[0]
+    heights, third = np.log(values) if positive else values, max(len(scores) // 3, 1)
+    tails = []
+    for end, inner, side in ((0, third, -1), (-1, -1 - third, 1)):
+        slope = (heights[end] - heights[inner]) / side / max(abs(scores[end] - scores[inner]), 0.2)
+        beyond = np.sort(np.linspace(side * LARGEST_SCORE, scores[end], 8, endpoint=False))
+        reached = heights[end] + slope * (beyond - scores[end])
+        tails.append((beyond, np.clip(np.exp(reached) if positive else reached, *limits)))
+    (low, lowest), (high, highest) = tails
+    return np.concatenate([low, scores, high]), np.concatenate([lowest, values, highest])

@@ -1,0 +1,205 @@
+"""Variants that the panel lacks, where so many donors carry them that they stand out from noise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hapsmith.cohort.regions import chromosome_key
+from hapsmith.core.arrays import Floats, Integers
+from hapsmith.core.bits import BitMatrix
+from hapsmith.guaranteed import asking
+from hapsmith.guaranteed.axes import Deviations, leading
+from hapsmith.guaranteed.panel import Panel
+from hapsmith.guaranteed.sites import Rows, locate
+from hapsmith.guaranteed.strata import Sorter
+from hapsmith.privacy.donors import Donors
+from hapsmith.privacy.mechanism import THRESHOLD, Curator
+
+COLUMNS = ["key", "pos", "ref", "alt"]
+SELECTING, PLACING = 0.06, 0.04
+HIGHEST_THRESHOLD = 0.1
+"""The search is not worth its price if only variants commoner than this could be found."""
+OCTAVES, REACH = 8, 1.4
+MOST_VARIANTS, WINDOW_SITES, WINDOW_AXES = 5000, 60, 8
+
+
+@dataclass(frozen=True)
+class Variants:
+    sites: pd.DataFrame
+    """COLUMNS, and the `start` of each one's window among the measured sites."""
+    frequencies: Floats
+    """Variants x strata."""
+    axes: Floats
+    """Variants x the window's sites x axes, scaled to unit variance."""
+    backgrounds: Floats
+    """Variants x axes: where the haplotypes that carry it lie, from the mean of their strata."""
+
+    @classmethod
+    def none(cls) -> Self:
+        sites = pd.DataFrame({"key": [""], "pos": 0, "ref": "", "alt": "", "start": 0})[:0]
+        return cls(sites, *(np.zeros(0),) * 3)
+
+    def carriers(
+        self, at: int, window: BitMatrix, strata: Integers, rng: np.random.Generator
+    ) -> Integers:
+        """The haplotypes nearest to a variant's background. `strata` are the haplotypes'."""
+        places, found = window.transpose().times(self.axes[at, : window.rows]), []
+        for stratum in np.unique(strata):
+            own = rng.permutation(np.flatnonzero(strata == stratum))
+            distances = asking.lengths(
+                places[own] - places[own].mean(axis=0) - self.backgrounds[at]
+            )
+            found.append(
+                own[
+                    np.argsort(distances, kind="stable")[
+                        : round(self.frequencies[at, stratum] * len(own))
+                    ]
+                ]
+            )
+        return np.concatenate(found)
+
+
+class Candidates:
+    """The cohort's rows at positions that the panel lacks. They are private, so only queries ask."""
+
+    def __init__(
+        self,
+        panel: Panel,
+        keys: Sequence[str],
+        cohort_sites: pd.DataFrame,
+        manifest: pd.DataFrame | None,
+    ) -> None:
+        listed = cohort_sites if manifest is None else manifest
+        sites = listed.assign(key=listed["chrom"].map(chromosome_key))
+        lacking = np.zeros(len(sites), bool)
+        for key in keys:
+            positions, own = panel.chromosomes[key].sites["pos"], (sites["key"] == key).to_numpy()
+            inside = sites["pos"][own].between(positions.iloc[0], positions.iloc[-1])
+            lacking[own] = inside & ~sites["pos"][own].isin(positions)
+        sites = sites[
+            lacking & sites["ref"].isin([*"ACGT"]) & sites["alt"].isin([*"ACGT"])
+        ].drop_duplicates(COLUMNS)
+        self.names = pd.Index(
+            ["\t".join(map(str, site)) for site in sites[COLUMNS].itertuples(index=False)]
+        )
+        self._where = (
+            Rows(sites.index.to_numpy(), np.zeros(len(sites), bool))
+            if manifest is None
+            else locate(sites, cohort_sites)[0]
+        )
+
+    def copies(self, donors: Donors, names: Sequence[str] | None = None) -> Integers:
+        """Donors x variants. A missing call has none."""
+        where = (
+            self._where if names is None else self._where[self.names.get_indexer(pd.Index(names))]
+        )
+        counts = donors.genotypes(where.rows).T
+        return np.where(counts < 0, 0, np.where(where.swapped, 2 - counts, counts))
+
+
+def lowest_frequency(donors: float, mu: float, length: float) -> float:
+    """That can be found, if a donor's copies of such variants have this root sum of squares."""
+    return THRESHOLD * length / (mu * np.sqrt(SELECTING) * 2 * donors)
+
+
+def find_variants(
+    curator: Curator,
+    candidates: Candidates,
+    deviations: Deviations,
+    sorter: Sorter,
+    sizes: Floats,
+    weights: Floats,
+) -> Variants:
+    """`sizes` are the strata's, and `weights` those of the panel's haplotypes."""
+    donors = sizes.sum()
+    if lowest_frequency(donors, curator.mu, 2 * REACH) > HIGHEST_THRESHOLD:
+        return Variants.none()
+
+    def octaves(batch: Donors) -> Floats:
+        return np.log2(1 + asking.lengths(candidates.copies(batch).astype(float)))
+
+    share = asking.share_for(curator, 0.15 * donors / OCTAVES, 0.001, 0.01)
+    typical = curator.sum("new variants", octaves, 1, OCTAVES, share)
+    length = REACH * max(2 ** min(typical.sums[0] / donors, OCTAVES) - 1, 1)
+    if (
+        typical.sums[0] < 2 * typical.sd
+        or lowest_frequency(donors, curator.mu, length) > HIGHEST_THRESHOLD
+    ):
+        return Variants.none()
+    counts = curator.select(
+        "new variants", lambda _: candidates.names.tolist(), candidates.copies, length, SELECTING
+    )
+    sites = pd.DataFrame(
+        [str(name).split("\t") for name in counts.index], index=counts.index, columns=COLUMNS
+    )
+    sites = (
+        sites.loc[counts.nlargest(MOST_VARIANTS).index]
+        .astype({"pos": int})
+        .drop_duplicates(["key", "pos"])
+    )
+    if not len(sites):
+        return Variants.none()
+    return _place(
+        curator,
+        candidates,
+        deviations,
+        sorter,
+        sites,
+        counts[sites.index].to_numpy(),
+        sizes,
+        weights,
+        length,
+    )
+
+
+def _place(
+    curator: Curator,
+    candidates: Candidates,
+    deviations: Deviations,
+    sorter: Sorter,
+    sites: pd.DataFrame,
+    counts: Floats,
+    sizes: Floats,
+    weights: Floats,
+    length: float,
+) -> Variants:
+    """Who carries each: of which strata they are, and what their haplotypes are like around it."""
+    windows = [
+        _window(deviations.measured.sites, key, pos)
+        for key, pos in zip(sites["key"], sites["pos"], strict=True)
+    ]
+    axes = np.zeros((len(sites), WINDOW_SITES, WINDOW_AXES))
+    for own, rows in zip(axes, windows, strict=True):
+        vectors, variances, _ = leading(deviations.measured.alleles[rows], weights, WINDOW_AXES)
+        own[: len(vectors), : len(variances)] = vectors / np.sqrt(variances)
+    project = deviations.onto(
+        [(rows, own[: rows.stop - rows.start]) for rows, own in zip(windows, axes, strict=True)]
+    )
+    names, scale = sites.index.tolist(), np.sqrt(WINDOW_AXES / 2)
+
+    def rows_of(batch: Donors) -> Floats:
+        strata, copies = sorter(batch), candidates.copies(batch, names)[:, :, None]
+        places = project(batch, strata).reshape(len(batch), len(sites), WINDOW_AXES) / scale
+        return np.concatenate(
+            [copies * asking.one_hot(strata, len(sizes))[:, None], copies * places], axis=2
+        )
+
+    size = len(sites) * (len(sizes) + WINDOW_AXES)
+    answer = curator.sum("new variants", rows_of, size, 2**0.5 * length, PLACING)
+    by_stratum, places = np.split(answer.sums.reshape(len(sites), -1), [len(sizes)], axis=1)
+    by_stratum = by_stratum * (by_stratum > answer.sd) + sizes / sizes.sum()
+    frequencies = by_stratum / by_stratum.sum(axis=1, keepdims=True) * counts[:, None] / (2 * sizes)
+    # A carrier's other haplotype halves the distance.
+    backgrounds = 2 * scale * places / counts[:, None]
+    sites = sites.assign(start=[rows.start for rows in windows]).reset_index(drop=True)
+    return Variants(sites, frequencies.clip(max=1), axes, backgrounds)
+
+
+def _window(measured: pd.DataFrame, key: str, position: int) -> slice:
+    rows = np.flatnonzero(measured["key"] == key)
+    middle = np.searchsorted(measured["pos"].to_numpy()[rows], position)
+    start = rows[0] + max(min(middle - WINDOW_SITES // 2, len(rows) - WINDOW_SITES), 0)
+    return slice(int(start), int(min(start + WINDOW_SITES, rows[-1] + 1)))

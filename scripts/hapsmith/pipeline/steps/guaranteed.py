@@ -1,0 +1,120 @@
+"""The steps from the guaranteed model to release/. None that leads there is given a donor."""
+
+from pathlib import Path
+
+import numpy as np
+
+from hapsmith.cohort.align import align
+from hapsmith.cohort.cohort import Cohort, end_to_end
+from hapsmith.cohort.sheets import write_sheet
+from hapsmith.cohort.vcf import join_vcf, write_records
+from hapsmith.core import storage
+from hapsmith.core.kernels import map_in_threads
+from hapsmith.core.seeds import Seeds
+from hapsmith.core.tables import write_table
+from hapsmith.generators.cohorts import People
+from hapsmith.guaranteed.genomes import genetic_scores, make_chromosome
+from hapsmith.guaranteed.model import GuaranteedModel
+from hapsmith.guaranteed.people import ArtificialPeople
+from hapsmith.pipeline.steps.files import Outputs
+from hapsmith.pipeline.steps.measuring import StoredPanel
+from hapsmith.privacy.guarantee import Guarantee
+from hapsmith.release.folder import NOTE
+from hapsmith.release.guaranteed import Made, write_guaranteed
+from hapsmith.release.verdicts import stated
+
+RECORDS, STORE, PART = "records.vcf.gz", "store", "guaranteed chromosome"
+
+
+def make_genomes(
+    generator: GuaranteedModel,
+    panel: StoredPanel,
+    share: str,
+    people: People,
+    seeds: Seeds,
+    part: Path,
+) -> None:
+    """Share `k-of-n` is every n-th chromosome from the k-th. Each gets a folder, by its place."""
+    first, step = map(int, share.split("-of-"))
+    drawn = ArtificialPeople.draw(generator, people, seeds("guaranteed people"))
+    part.mkdir(parents=True, exist_ok=True)
+
+    def make(place: int) -> None:
+        key, folder = generator.chromosomes[place], part / str(place)
+        public = panel.chromosomes[key]
+        genomes = make_chromosome(generator, key, public, drawn, seeds("guaranteed", key))
+        genomes.save(folder / STORE)
+        write_records(genomes, folder / RECORDS)
+        facts = {"chrom": genomes.sites["chrom"].iloc[0], "sites": len(genomes.sites)}
+        storage.save(
+            folder, PART, {"scores": genetic_scores(generator, key, genomes, public)}, facts
+        )
+
+    map_in_threads(make, range(first - 1, len(generator.chromosomes), step))
+
+
+def join_genomes(
+    generator: GuaranteedModel,
+    parts: list[Path],
+    people: People,
+    build: str | None,
+    seeds: Seeds,
+    vcf: Path,
+    samples: Path,
+    phenotypes: Path,
+) -> None:
+    drawn = ArtificialPeople.draw(generator, people, seeds("guaranteed people"))
+    made = {folder: storage.load(folder, PART) for folder in _in_order(parts)}
+    records = {facts["chrom"]: folder / RECORDS for folder, (_, facts) in made.items()}
+    join_vcf(records, drawn.table["sample"].tolist(), vcf, [NOTE], build)
+    write_sheet(drawn.table, samples)
+    genetic = np.sum([arrays["scores"] for arrays, _ in made.values()], axis=0)
+    values = generator.traits.draw(
+        drawn.strata, genetic, np.random.default_rng(seeds("guaranteed traits"))
+    )
+    write_table(drawn.table[["sample"]].join(values), phenotypes)
+
+
+def publish_guaranteed(
+    *,
+    generator: GuaranteedModel,
+    parts: list[Path],
+    vcf: Path,
+    samples: Path,
+    phenotypes: Path,
+    name: str,
+    compared: list[str],
+    source: str | None,
+    build: str | None,
+    results: Path,
+) -> Outputs:
+    sites = sum(storage.load(folder, PART)[1]["sites"] for folder in _in_order(parts))
+    files = write_guaranteed(
+        results, generator, Made(vcf, samples, phenotypes, sites), source, build
+    )
+    bound = Guarantee(generator.max_auc)
+    reason = f"No attacker can exceed AUC {bound.max_auc:g} (μ {bound.mu:.3f}; ε {bound.epsilon}, δ {bound.delta:.2g})."
+    own = {
+        "verdict": "pass",
+        "released": True,
+        "reason": reason,
+        "sites": sites,
+        "auc_bound": bound.max_auc,
+    }
+    other = {
+        "verdict": "never released",
+        "reason": "The guarantee is the ground, so it is here for comparison.",
+    }
+    decision = stated({name: own, **dict.fromkeys(compared, other)})
+    return {"decision": decision, "receipt": "".join(f"{path}\n" for path in files)}
+
+
+def gather_genomes(parts: list[Path], cohort: Cohort | None = None) -> Outputs:
+    """One store. For the private checks, it is at the `cohort`'s sites and with its alleles."""
+    stored = (Cohort.load(folder / STORE) for folder in _in_order(parts))
+    return {"store": end_to_end([align(own, cohort.sites) if cohort else own for own in stored])}
+
+
+def _in_order(parts: list[Path]) -> list[Path]:
+    folders = (folder for part in parts for folder in part.glob("[0-9]*"))
+    return sorted(folders, key=lambda folder: int(folder.name))

@@ -1,0 +1,69 @@
+"""The steps that read the public panel and the donors, and put the one question to the donors."""
+
+import logging
+from pathlib import Path
+from typing import Annotated, Any
+
+from hapsmith.cohort import read
+from hapsmith.cohort.cohort import Cohort
+from hapsmith.guaranteed import inputs
+from hapsmith.guaranteed.answers import keep_answers, kept_answers, question_digest
+from hapsmith.guaranteed.fitting import fit_guaranteed
+from hapsmith.guaranteed.panel import Panel
+from hapsmith.pipeline.steps.cohort_files import PhenotypeFile, SnpList
+from hapsmith.pipeline.steps.files import Outputs
+from hapsmith.privacy.guarantee import Guarantee
+from hapsmith.privacy.mechanism import Curator
+from hapsmith.release.ledger import MEASURED, Ledger
+
+log = logging.getLogger(__name__)
+
+StoredPanel = Annotated[Panel, Panel.load]
+
+
+def read_public_panel(source: dict[str, Any], public_sites: SnpList | None = None) -> Outputs:
+    return {"store": inputs.read_panel(source, public_sites)}
+
+
+def read_donors(source: dict[str, Any]) -> Outputs:
+    return {"store": read.read_cohort(**source, split=True)[0]}
+
+
+def measure_donors(
+    *,
+    cohort: Cohort,
+    panel: StoredPanel,
+    genotype_file: Path,
+    max_auc: float,
+    traits: list[str] | None,
+    covariates: list[str],
+    scored_traits: list[str],
+    scores: list[Path],
+    results: Path,
+    phenotypes: PhenotypeFile | None = None,
+    samples: Path | None = None,
+    public_sites: SnpList | None = None,
+) -> Outputs:
+    donors, request = inputs.prepare_question(
+        cohort,
+        genotype_file,
+        phenotypes=phenotypes,
+        sheet=samples,
+        traits=traits,
+        covariates=covariates,
+        scores=dict(zip(scored_traits, scores, strict=True)),
+        manifest=public_sites,
+    )
+    digest = question_digest(donors, panel, request, max_auc)
+    if model := kept_answers(results, digest):
+        log.info("The noisy answers of an earlier run serve again, at no cost in privacy.")
+    else:
+        model = fit_guaranteed(Curator(donors, Guarantee(max_auc)), panel, cohort.sites, request)
+    # The ledger first, so that no kill can leave answers that it does not count.
+    Ledger(results).enter(MEASURED, [model.digest()], max_auc)
+    keep_answers(results, digest, model)
+    if lost := [name for name in request.traits if name not in model.traits.names]:
+        log.info(
+            "Too few donors have or differ in these, so they are left out: %s.", ", ".join(lost)
+        )
+    return {"generator": model, "tables": {"guarantee": model.curve}}

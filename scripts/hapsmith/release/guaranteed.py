@@ -1,0 +1,103 @@
+"""The files of a guaranteed release. They are made from the model, and nothing here sees a donor."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hapsmith import __version__
+from hapsmith.core.pages import render
+from hapsmith.core.tables import read_table
+from hapsmith.guaranteed.model import GuaranteedModel
+from hapsmith.guaranteed.people import ancestries_of, labels_of
+from hapsmith.privacy.guarantee import Guarantee
+from hapsmith.release.folder import GENOMES, PHENOTYPES, REPORT, SAMPLES, new_draft, publish
+from hapsmith.release.ledger import Ledger
+from hapsmith.release.limits import FALSE_POSITIVE_RATE
+
+GIVEN = {
+    "panel": "The reference panel is public. The genomes are made of long pieces of its haplotypes.",
+    "sites": (
+        "It is no secret which of the panel's common sites the cohort was typed at. These are the "
+        "sites where every ancestry of the panel predicts dozens of copies."
+    ),
+    "families": (
+        "It is no secret who is of one family, as the cohort declares it. A family counts as one "
+        "donor. Relatives whom it does not declare count as separate people, so what they share "
+        "is less well hidden."
+    ),
+    "settings": "The settings and the names of the traits were not chosen by looking at any one donor.",
+}
+
+
+@dataclass(frozen=True)
+class Made:
+    """The artificial people's files."""
+
+    genomes: Path
+    samples: Path
+    phenotypes: Path
+    sites: int
+
+
+def write_guaranteed(
+    results: Path, model: GuaranteedModel, made: Made, source: str | None, build: str | None
+) -> list[Path]:
+    """Publish it in one step, and return its files. `source` names a shipped panel."""
+    draft, bound = new_draft(results), Guarantee(model.max_auc)
+    files = {
+        GENOMES: made.genomes,
+        f"{GENOMES}.tbi": Path(f"{made.genomes}.tbi"),
+        SAMPLES: made.samples,
+    }
+    for name, path in (
+        files | ({PHENOTYPES: made.phenotypes} if model.traits.names else {})
+    ).items():
+        shutil.copyfile(path, draft / name)
+    releases = Ledger(results).bounds(for_guarantee=True) or [model.max_auc]
+    facts: dict[str, Any] = {
+        "max_auc": bound.max_auc,
+        "mu": round(bound.mu, 9),
+        "epsilon": bound.epsilon,
+        "delta": bound.delta,
+        "protects": "adding or removing any one donor, or any one declared family",
+        "taken_as_given": GIVEN,
+        "shares_of_mu_squared": {name: round(share, 4) for name, share in model.spent.items()},
+        "releases_on_record": len(releases),
+        "max_auc_of_all_releases": round(Guarantee.of_all(releases).max_auc, 4),
+        "public_panel": source,
+        "genome_build": build,
+        "hapsmith": __version__,
+    }
+    (draft / "guarantee.json").write_text(json.dumps(facts, indent=2) + "\n", encoding="utf-8")
+    report = render(
+        Path(__file__).parent / "templates/guarantee.html",
+        **facts,
+        model=model,
+        people=len(read_table(made.samples)),
+        sites=made.sites,
+        false_positives=FALSE_POSITIVE_RATE,
+        found=bound.true_positive_rate(FALSE_POSITIVE_RATE),
+        with_another=Guarantee.of_all([*releases, bound.max_auc]).max_auc,
+        groups=_groups(model),
+        curve=model.curve[model.curve["donors"] == model.curve["donors"].min()].to_dict("records"),
+    )
+    (draft / REPORT).write_text(report, encoding="utf-8")
+    return publish(results, draft)
+
+
+def _groups(model: GuaranteedModel) -> list[dict[str, Any]]:
+    """The strata, largest first, each with the panel's ancestries that it is most like."""
+    names = [name or f"cluster {at + 1}" for at, name in enumerate(model.populations.names)]
+    groups = [
+        {
+            "label": label,
+            "share": share,
+            "like": {names[at]: own[at] for at in (-own).argsort() if own[at] >= 0.05},
+        }
+        for label, share, own in zip(
+            labels_of(model), model.strata.shares, ancestries_of(model), strict=True
+        )
+    ]
+    return sorted(groups, key=lambda group: -group["share"])
