@@ -49,7 +49,11 @@ if __name__ == "__main__":
     header = ["#CHROM", "POS", "ID", "REF", "ALT"]
     panel.sites.drop(columns="cm").to_csv("biobank.pvar", sep="\t", header=header, index=False)
     Path("biobank.psam").write_text("\n".join(["#IID", *names, ""]))
-    traits = {"trait": trait, "age": rng.integers(40, 70, people), "sex": rng.integers(1, 3, people)}
+    traits = {
+        "trait": trait,
+        "age": rng.integers(40, 70, people),
+        "sex": rng.integers(1, 3, people),
+    }
     pd.DataFrame({"sample": names, **traits}).to_csv("biobank.tsv", sep="\t", index=False)
     Path("hapsmith.yaml").write_text(
         "name: biobank\ncohort: {genotypes: biobank.pgen, phenotypes: biobank.tsv}\n"

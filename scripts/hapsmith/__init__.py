@@ -7,7 +7,17 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hapsmith.api import Audit, Genomes, Model, audit, fit, read_cohort, sample, write_vcf
+    from hapsmith.api import (
+        Audit,
+        Genomes,
+        Model,
+        audit,
+        fit,
+        guarantee,
+        read_cohort,
+        sample,
+        write_vcf,
+    )
     from hapsmith.cohort.cohort import Cohort
     from hapsmith.core.errors import HapsmithError
     from hapsmith.risk.estimator import RiskScore
@@ -22,6 +32,7 @@ __all__ = [
     "RiskScore",
     "audit",
     "fit",
+    "guarantee",
     "read_cohort",
     "sample",
     "write_vcf",

@@ -1,4 +1,4 @@
-"""From a file to audited genomes, by the workflow's own steps."""
+"""From a file to guaranteed or audited genomes, by the workflow's own steps."""
 
 import secrets
 from collections.abc import Sequence
@@ -212,6 +212,54 @@ def audit(genomes: Genomes, folder: PathLike | None = None) -> Audit:
     release = Path(folder, "release") if folder and row["released"] else None
     figures = {name: row[name] for name in ("verdict", "reason", "remedy", "auc", "auc_bound")}
     return Audit(row["released"], **figures, release=release, attacks=attacks, metrics=metrics)
+
+
+def guarantee(
+    genotypes: PathLike,
+    panel: PathLike,
+    folder: PathLike,
+    *,
+    samples: PathLike | None = None,
+    panel_samples: PathLike | None = None,
+    phenotypes: PathLike | None = None,
+    region: str | Sequence[str] | None = None,
+    max_auc: float = 0.6,
+    people: People = None,
+    seed: int = 0,
+) -> Path:
+    """Make a release that no attacker can beat, and return the folder to publish.
+
+    It takes files, since a `Cohort` may have been filtered in ways that would void the bound.
+
+    Args:
+        genotypes: The cohort. It may be unphased, and have missing calls.
+        panel: Phased people who are public already. The release copies their haplotypes.
+        folder: Where to keep the noisy answers, the ledger and `release/`.
+        samples: The cohort's sample sheet. People without a row are dropped.
+        panel_samples: The panel's, with its populations.
+        phenotypes: Traits and covariates, of which the artificial people get their own.
+        region: Such as `15:27379578-29625035`, a chromosome, or a list of them.
+        max_auc: What no attacker may exceed.
+        people: A number, or a number for each label. Asking again for more costs no privacy.
+        seed: Fixes the random choices that protect nobody.
+
+    Example:
+        >>> guarantee("cohort.vcf.gz", "panel.vcf.gz", "results/guaranteed").as_posix()
+        'results/guaranteed/release'
+    """
+    from hapsmith.pipeline.in_memory import guarantee_in_memory
+
+    cohort = {"genotypes": genotypes, "samples": samples, "region": region}
+    public = {"genotypes": panel, "samples": panel_samples}
+    config = resolve_config(
+        {
+            "cohort": cohort | {"phenotypes": phenotypes},
+            "release": {"public_panel": public, "max_auc": max_auc},
+            "artificial_people": people,
+        }
+    )
+    with threadpool_limits(1, user_api="blas"):
+        return guarantee_in_memory(config, Seeds(seed), Path(folder))
 
 
 def write_vcf(cohort: Cohort, path: PathLike) -> None:

@@ -1,4 +1,4 @@
-"""The audit's steps for one model, run in this process."""
+"""The steps from one model to its release, run in this process."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from typing import Any, cast
 import pandas as pd
 
 from hapsmith.cohort.cohort import Cohort
+from hapsmith.cohort.phenotypes import Phenotypes
 from hapsmith.cohort.split import Sets
 from hapsmith.core.errors import InputError
 from hapsmith.core.seeds import Seeds, derive_seed
@@ -17,17 +18,25 @@ from hapsmith.generators.base import Generator
 from hapsmith.generators.cohorts import People
 from hapsmith.generators.forest.model import Forest
 from hapsmith.generators.kind import ModelSpec
+from hapsmith.guaranteed.inputs import read_panel
+from hapsmith.guaranteed.model import GuaranteedModel
+from hapsmith.guaranteed.panel import Panel
+from hapsmith.pipeline.config import Config
 from hapsmith.pipeline.journal import Journal
 from hapsmith.pipeline.lineup import Lineup
+from hapsmith.pipeline.sources import Sources
 from hapsmith.pipeline.steps.attacks import attack_genomes
 from hapsmith.pipeline.steps.checks import check_genomes
 from hapsmith.pipeline.steps.decision import decide_release
 from hapsmith.pipeline.steps.files import Tables
 from hapsmith.pipeline.steps.genomes import draw_people
+from hapsmith.pipeline.steps.guaranteed import count_sites, join_genomes, make_genomes
+from hapsmith.pipeline.steps.measuring import measure_donors, read_donors
 from hapsmith.pipeline.steps.release import write_release
 from hapsmith.pipeline.steps.training import fit_model
 from hapsmith.release.decision import Contest
-from hapsmith.release.folder import RELEASE
+from hapsmith.release.folder import GENOMES, PHENOTYPES, RELEASE, SAMPLES
+from hapsmith.release.guaranteed import Made, write_guaranteed
 from hapsmith.release.ledger import ROSTER, Ledger, claim
 from hapsmith.release.roster import Roster
 
@@ -68,6 +77,47 @@ def audit_in_memory(
     )
 
 
+def guarantee_in_memory(config: Config, seeds: Seeds, folder: Path) -> Path:
+    sources = Sources(config, str(folder))
+    if any(map(sources.is_made_by_a_job, sources.input_files())):
+        raise InputError("`guarantee` reads local files. A download needs the workflow.")
+    sources.refuse_absent_files()
+    cohort, files = read_donors(sources.donors).store, sources.cohort.files
+    claim_folder(folder, Roster.of(cohort.people["sample"]))
+    panel, traits = read_panel(sources.panel["all"].settings, None), config["cohort"]["phenotypes"]
+    model = measure_donors(
+        cohort=cohort,
+        panel=panel,
+        genotype_file=Path(files["genotypes"]),
+        max_auc=config["release"]["max_auc"],
+        results=folder,
+        phenotypes=Phenotypes.read(Path(traits)) if traits else None,
+        samples=Path(files["samples"]) if "samples" in files else None,
+    ).generator
+    return release_model(model, panel, config["artificial_people"], seeds, None, folder)
+
+
+def release_model(
+    model: GuaranteedModel,
+    panel: Panel,
+    people: People,
+    seeds: Seeds,
+    build: str | None,
+    folder: Path,
+) -> Path:
+    """The guaranteed release's folder."""
+    with TemporaryDirectory(dir=folder) as scratch:
+        parts, vcf, samples, phenotypes = (
+            Path(scratch, n) for n in ("part", GENOMES, SAMPLES, PHENOTYPES)
+        )
+        make_genomes(model, panel, "1-of-1", people, seeds, parts)
+        join_genomes(model, [parts], people, build, seeds, vcf, samples, phenotypes)
+        write_guaranteed(
+            folder, model, Made(vcf, samples, phenotypes, count_sites([parts])), None, build
+        )
+    return folder / RELEASE
+
+
 def _attack_all(
     lineup: Lineup, generator: Generator[Any], candidate: Cohort, sets: Sets, seeds: Seeds
 ) -> Tables:
@@ -97,12 +147,16 @@ def _claim(folder: Path | None, sets: Sets) -> Path:
     claim(scratch, roster)
     if not folder:
         return scratch
+    claim_folder(folder, roster)
+    Ledger(folder).adopt(Ledger(scratch))
+    return folder
+
+
+def claim_folder(folder: Path, roster: Roster) -> None:
     is_foreign = (folder / RELEASE).exists() and not (folder / ROSTER).exists()
     if is_foreign or Journal(folder).folder.exists():
         raise InputError(f"{folder} holds a workflow's results or other files. Choose another.")
     claim(folder, roster)
-    Ledger(folder).adopt(Ledger(scratch))
-    return folder
 
 
 @cache

@@ -4,7 +4,28 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-COLUMNS = ["model", "verdict", "released", "reason", "remedy", "sites", "people", "usefulness", "usefulness_low", "usefulness_high", "shadows", "attack", "auc", "auc_low", "auc_bound", "tpr", "phenotypes", "phenotypes_reason", "phenotypes_auc_bound", "attempt"]
+COLUMNS = [
+    "model",
+    "verdict",
+    "released",
+    "reason",
+    "remedy",
+    "sites",
+    "people",
+    "usefulness",
+    "usefulness_low",
+    "usefulness_high",
+    "shadows",
+    "attack",
+    "auc",
+    "auc_low",
+    "auc_bound",
+    "tpr",
+    "phenotypes",
+    "phenotypes_reason",
+    "phenotypes_auc_bound",
+    "attempt",
+]
 
 
 def stated(rows: Mapping[str, Mapping[str, object]]) -> pd.DataFrame:

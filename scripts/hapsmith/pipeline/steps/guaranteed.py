@@ -88,7 +88,7 @@ def publish_guaranteed(
     build: str | None,
     results: Path,
 ) -> Outputs:
-    sites = sum(storage.load(folder, PART)[1]["sites"] for folder in _in_order(parts))
+    sites = count_sites(parts)
     files = write_guaranteed(
         results, generator, Made(vcf, samples, phenotypes, sites), source, build
     )
@@ -113,6 +113,10 @@ def gather_genomes(parts: list[Path], cohort: Cohort | None = None) -> Outputs:
     """One store. For the private checks, it is at the `cohort`'s sites and with its alleles."""
     stored = (Cohort.load(folder / STORE) for folder in _in_order(parts))
     return {"store": end_to_end([align(own, cohort.sites) if cohort else own for own in stored])}
+
+
+def count_sites(parts: list[Path]) -> int:
+    return sum(storage.load(folder, PART)[1]["sites"] for folder in _in_order(parts))
 
 
 def _in_order(parts: list[Path]) -> list[Path]:

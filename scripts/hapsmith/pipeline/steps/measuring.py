@@ -1,17 +1,19 @@
 """The steps that read the public panel and the donors, and put the one question to the donors."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from hapsmith.cohort import read
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.guaranteed import inputs
 from hapsmith.guaranteed.answers import keep_answers, kept_answers, question_digest
 from hapsmith.guaranteed.fitting import fit_guaranteed
+from hapsmith.guaranteed.model import GuaranteedModel
 from hapsmith.guaranteed.panel import Panel
 from hapsmith.pipeline.steps.cohort_files import PhenotypeFile, SnpList
-from hapsmith.pipeline.steps.files import Outputs
+from hapsmith.pipeline.steps.files import Outputs, Tables
 from hapsmith.privacy.guarantee import Guarantee
 from hapsmith.privacy.mechanism import Curator
 from hapsmith.release.ledger import MEASURED, Ledger
@@ -21,12 +23,21 @@ log = logging.getLogger(__name__)
 StoredPanel = Annotated[Panel, Panel.load]
 
 
+class Read(NamedTuple):
+    store: Cohort
+
+
+class Fitted(NamedTuple):
+    generator: GuaranteedModel
+    tables: Tables
+
+
 def read_public_panel(source: dict[str, Any], public_sites: SnpList | None = None) -> Outputs:
     return {"store": inputs.read_panel(source, public_sites)}
 
 
-def read_donors(source: dict[str, Any]) -> Outputs:
-    return {"store": read.read_cohort(**source, split=True)[0]}
+def read_donors(source: dict[str, Any]) -> Read:
+    return Read(read.read_cohort(**source, split=True)[0])
 
 
 def measure_donors(
@@ -35,15 +46,15 @@ def measure_donors(
     panel: StoredPanel,
     genotype_file: Path,
     max_auc: float,
-    traits: list[str] | None,
-    covariates: list[str],
-    scored_traits: list[str],
-    scores: list[Path],
     results: Path,
+    traits: list[str] | None = None,
+    covariates: Sequence[str] = (),
+    scored_traits: Sequence[str] = (),
+    scores: Sequence[Path] = (),
     phenotypes: PhenotypeFile | None = None,
     samples: Path | None = None,
     public_sites: SnpList | None = None,
-) -> Outputs:
+) -> Fitted:
     donors, request = inputs.prepare_question(
         cohort,
         genotype_file,
@@ -66,4 +77,4 @@ def measure_donors(
         log.info(
             "Too few donors have or differ in these, so they are left out: %s.", ", ".join(lost)
         )
-    return {"generator": model, "tables": {"guarantee": model.curve}}
+    return Fitted(model, {"guarantee": model.curve})
