@@ -5,6 +5,7 @@ It has its own process, since htslib holds the interpreter's lock while it waits
 
 import multiprocessing
 import re
+import zlib
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,13 +19,15 @@ class Handler(BaseHTTPRequestHandler):
             return self.send_error(404)
         content = path.read_bytes()
         wanted = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", ""))
-        if wanted and server.fault != "ignores ranges":
+        tag = f'"{zlib.crc32(content)}"'
+        if wanted and server.fault != "ignores ranges" and self.headers.get("If-Range", tag) == tag:
             start, size = int(wanted[1]), len(content)
             content = content[start : int(wanted[2] or size) + 1]
             self.send_response(206 if content else 416)
             self.send_header("Content-Range", f"bytes {start}-{start + len(content) - 1}/{size}")
         else:
             self.send_response(200)
+        self.send_header("ETag", tag)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         if len(content) > server.cut_at and server.fault in ("cuts once", "always cuts"):

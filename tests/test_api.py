@@ -19,6 +19,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_the_docstrings_examples():
     hapsmith.write_vcf(cohort_of(structured_alleles(150, 60)), "cohort.vcf.gz")
+    hapsmith.write_vcf(cohort_of(structured_alleles(30, 60, seed=1)), "panel.vcf.gz")
     failed, tried = doctest.testmod(api)
     assert not failed and tried >= 8
 
@@ -36,8 +37,10 @@ def test_the_manuals_examples_end_in_a_release(tmp_path, monkeypatch):
     released = hapsmith.read_cohort(result.release / "genomes.vcf.gz")
     assert np.array_equal(released.haplotypes(), genomes.haplotypes())
     hapsmith.write_vcf(cohort.take_people(slice(400)).take_sites(slice(300)), "cohort.vcf.gz")
+    hapsmith.write_vcf(cohort.take_people(slice(400, 500)).take_sites(slice(300)), "panel.vcf.gz")
     for block in others:
         exec(block, names)
+    assert (names["folder"] / "guarantee.json").exists()
 
 
 def test_noise_is_secret_by_default_and_attempts_are_counted(tmp_path):

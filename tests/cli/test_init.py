@@ -36,6 +36,13 @@ def test_unphased_genotypes_get_beagle_and_no_config_is_overwritten(tmp_path, mo
     write_unphased_vcf(COHORT, tmp_path / "in.vcf.gz")
     init(["in.vcf.gz", "in.vcf.gz.tbi"])
     assert yaml.safe_load((tmp_path / "hapsmith.yaml").read_text())["cohort"]["phase"] == "beagle"
+    init(["in.vcf.gz", "--panel", "1000g-30x", "-o", "public.yaml"])
+    plan = Plan(resolve_config(yaml.safe_load((tmp_path / "public.yaml").read_text())))
+    assert (plan.model_names, plan.config["cohort"]["phase"], [*plan.sources.panel]) == (
+        ["guaranteed"],
+        None,
+        ["7"],
+    )
     with pytest.raises(InputError, match="exists already"):
         init(["in.vcf.gz"])
 

@@ -1,7 +1,9 @@
+import re
 import shutil
 
 import numpy as np
 import pytest
+import requests
 
 from hapsmith.cohort import fetch
 from hapsmith.cohort.read import read_cohort
@@ -73,11 +75,39 @@ def test_a_fault_gives_the_whole_cohort_or_an_error_and_no_file(served, fault):
         assert not list((served.parent / "resources").iterdir())
 
 
-def test_a_whole_file_is_retried_and_never_kept_short(served):
-    with pytest.raises(FetchError):
-        fetched(served, "always cuts", region=None)
-    assert not list((served.parent / "resources").iterdir())
-    assert len(fetched(served, "cuts once", region=None).sites) == 6000
+@pytest.mark.parametrize("fault", ["cuts once", "always cuts"])
+def test_a_whole_file_goes_on_from_each_break(served, fault):
+    assert len(fetched(served, fault, region=None).sites) == 6000
+    starts = re.findall(r"bytes=(\d+)-", (served / "requests.log").read_text())
+    assert starts and list(map(int, starts)) == sorted(set(map(int, starts)))
+    assert [path.name for path in (served.parent / "resources").iterdir()] == ["out"]
+
+
+@pytest.mark.parametrize("change", ["none", "another file", "a shorter file", "ignores ranges"])
+def test_a_later_run_resumes_only_the_same_file(served, monkeypatch, change):
+    path, output = served / "chr7.vcf.gz", served.parent / "resources/out"
+
+    def killed(response, size):
+        yield next(whole(response, 50_000))
+        raise KeyboardInterrupt
+
+    with serving(served, change) as server:
+        with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+            whole = requests.Response.iter_content
+            patched.setattr(requests.Response, "iter_content", killed)
+            fetch.download(f"{server}/chr7.vcf.gz", output)
+        assert not output.exists()
+        if change.endswith("file"):
+            path.write_bytes(path.read_bytes()[:: -1 if change == "another file" else 100])
+        fetch.download(f"{server}/chr7.vcf.gz", output)
+    assert output.read_bytes() == path.read_bytes()
+    assert "bytes=49999-" in (served / "requests.log").read_text()
+
+
+def test_a_server_that_brings_nothing_new_is_given_up(served):
+    with serving(served, "always cuts", cut_at=0) as server, pytest.raises(FetchError):
+        fetch.download(f"{server}/chr7.vcf.gz", served / "out")
+    assert not (served / "out").exists()
 
 
 def test_a_chromosome_that_the_server_lacks(served):

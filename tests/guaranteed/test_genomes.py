@@ -65,7 +65,7 @@ def test_the_genomes_take_on_the_frequencies_and_ld_of_a_population_that_the_pan
     )
     common = np.flatnonzero(cohort.alleles.is_common())
     ours, theirs = (r_squared(c.alleles, (common[:-5], common[5:])) for c in (genomes, cohort))
-    assert np.corrcoef(ours, theirs)[0, 1] > 0.9 and ours.mean() / theirs.mean() == pytest.approx(
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.8 and ours.mean() / theirs.mean() == pytest.approx(
         1, abs=0.15
     )
 

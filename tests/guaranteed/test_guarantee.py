@@ -191,7 +191,7 @@ def test_rows_of_her_own_change_nothing_else(study, tmp_path):
 
 
 def test_with_the_answers_fixed_another_cohort_gives_the_same_release(study, tmp_path):
-    cohort, panel, traits, model, curator = study
+    _, panel, traits, model, curator = study
     rng = np.random.default_rng(1)
     others = world()[0].take_people(slice(1, 300, 2))
     others = replace(others, people=others.people.assign(population="SECRET"))
@@ -228,9 +228,7 @@ def test_no_cell_changes_how_another_is_read_or_which_columns_are(study, tmp_pat
         (tmp_path / "t.csv").write_text("\n".join(["IID,ill,rare,Sex", *map(",".join, cells)]))
         unset = {"sheet": None, "traits": None, "covariates": [], "scores": {}, "manifest": None}
         table = Phenotypes.read(tmp_path / "t.csv")
-        found.append(
-            prepare_question(cohort, tmp_path / "a.vcf", phenotypes=table, **unset)[0].traits[:3]
-        )
+        found.append(prepare_question(cohort, phenotypes=table, **unset)[0].traits[:3])
     assert found[0].equals(found[1]) and list(found[0]) == ["ill", "rare", "Sex"]
     assert found[0].fillna(0).to_numpy().T.tolist() == [[1, 2, 0], [0, 0, 0], [2, 2, 1]]
 
@@ -239,7 +237,7 @@ def test_the_same_cohort_is_measured_once_under_any_name_and_a_changed_one_is_co
     cohort, panel = (c.take_sites(slice(300)) for c in world())
 
     def measure(name, donors):
-        files = {"genotype_file": tmp_path / "a.vcf", "results": tmp_path / name}
+        files = {"results": tmp_path / name}
         return measure_donors(
             cohort=donors, panel=Panel.of(panel), max_auc=0.6, **files
         ).generator.digest()

@@ -33,6 +33,22 @@ OWN = {"cohort": {"genotypes": "mine.vcf"}}
         ({"split": {"test": 0.5, "validation": 0.5}}, "nobody to train on"),
         ({"cohort": {"region": "7:9-1"}}, "region '7:9-1'"),
         ({"cohort": {"genotypes": "1000g-30x"}}, "needs a region"),
+        (OWN | {"release": {"basis": "guarantee"}}, "needs release.public_panel"),
+        (OWN | {"models": ["guaranteed"]}, "needs release.public_panel"),
+        (OWN | {"release": {"public_panel": "reference"}}, "there is no reference"),
+        ({"models": ["guaranteed"], "release": {"basis": "audit"}}, "none under release.basis"),
+        ({"release": {"max_auc": 60}}, "release.max_auc"),
+        (
+            {
+                "cohort": {"genotypes": "a.bed", "genome_build": "hg19"},
+                "release": {"public_panel": "1000g-30x"},
+            },
+            "genome build GRCh37, and the public panel 1000g-30x is on GRCh38",
+        ),
+        (
+            {"cohort": {"genotypes": __file__}, "release": {"public_panel": __file__}},
+            "is the cohort itself",
+        ),
     ],
 )
 def test_mistakes_are_named(given, message):
@@ -119,7 +135,7 @@ def test_nothing_of_the_demo_reaches_other_data():
     "path", sorted((ROOT / "config").glob("*.yaml")), ids=lambda path: path.name
 )
 def test_shipped_configs_are_valid(path):
-    assert Plan(resolve_config(read_yaml(f"config/{path.name}"))).lineup.models
+    assert Plan(resolve_config(read_yaml(f"config/{path.name}"))).model_names
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -2,7 +2,6 @@ import copy
 import gzip
 import json
 import os
-import re
 import shutil
 
 import pytest
@@ -110,11 +109,15 @@ def test_snakemakes_report(folder):
     assert "LD by distance" in (folder / "report.html").read_text()
 
 
-def test_a_run_with_too_few_people_finishes_and_says_why(folder, results):
-    assert not (results / "release").exists()
-    assert not read_table(results / "release_decision.tsv")["released"].any()
-    assert "No model passed" in (folder / "terminal").read_text()
-    assert re.search(r"panel has \d\d people, and needs 100", (folder / "terminal").read_text())
+def test_the_guaranteed_model_is_released_and_the_others_are_compared(folder, results):
+    decision = read_table(results / "release_decision.tsv").set_index("model")["verdict"]
+    assert decision.to_dict() == {"guaranteed": "pass"} | dict.fromkeys(
+        ("forest", "rbm", "gan"), "never released"
+    )
+    assert sha256(results / "release/genomes.vcf.gz") == sha256(
+        results / "genomes/guaranteed.vcf.gz"
+    )
+    assert "shadow model" not in (folder / "terminal").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid(), reason="Slurm needs root")

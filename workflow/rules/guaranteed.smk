@@ -88,7 +88,6 @@ rule measure_donors:
         mem_mb=memory(6000),
     params:
         **step("measuring:measure_donors"),
-        genotype_file=lambda wildcards: sources.cohort.files["genotypes"],
         max_auc=plan.config["release"]["max_auc"],
         traits=lambda wildcards: plan.config["risk"]["traits"],
         covariates=lambda wildcards: COVARIATES,

@@ -11,7 +11,7 @@ FIRSTS = np.uint64(0x5555_5555_5555_5555)
 
 
 def with_random_phase(cohort: Cohort, rng: np.random.Generator) -> Cohort:
-    """Each person's two alleles change places at half of the sites. It weakens r² on both sides alike."""
+    """Each person's two alleles change places at half of the sites."""
     words, one = cohort.alleles.words, np.uint64(1)
     differ = (
         (words ^ (words >> one)) & FIRSTS & rng.integers(2**64, size=words.shape, dtype=np.uint64)
@@ -21,7 +21,7 @@ def with_random_phase(cohort: Cohort, rng: np.random.Generator) -> Cohort:
 
 
 def completed(cohort: Cohort, rng: np.random.Generator) -> Cohort:
-    """Missing calls are drawn at their sites' frequencies, and a phase that is lacking at random."""
+    """Missing calls are drawn at their sites' frequencies, and a lacking phase at random."""
     if cohort.missing:
         words, frequencies = cohort.alleles.words.copy(), cohort.frequencies()[:, None]
         for rows in chunks(len(words), 8 * cohort.alleles.columns):

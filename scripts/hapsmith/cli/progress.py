@@ -18,7 +18,7 @@ COSTS = {
     "draw_genomes": 5,
     "fit_chunks": 4,
     "phase_cohort": 10,
-    "measure_donors": 6,
+    "measure_donors": 15,
     "make_genomes": 3,
     "fit_model": 2,
     "use_genomes": 2,

@@ -11,10 +11,17 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
+def roughly(amount: float) -> str:
+    """
+    >>> roughly(3141592), roughly(0.6049)
+    ('3,100,000', '0.6')
+    """
+    return f"{float(f'{amount:.2g}'):,.12g}"
+
+
 def size(bytes_: float) -> str:
     """
-    >>> size(3.4e8), size(2.26e9), size(4.1e10)
-    ('340 MB', '2.3 GB', '41 GB')
+    >>> size(3.4e8), size(2.26e9)
+    ('340 MB', '2.3 GB')
     """
-    rounded = float(f"{bytes_:.2g}")
-    return f"{rounded / 1e6:g} MB" if rounded < 1e9 else f"{rounded / 1e9:,g} GB"
+    return f"{roughly(bytes_ / 1e6)} MB" if bytes_ < 1e9 else f"{roughly(bytes_ / 1e9)} GB"

@@ -22,7 +22,7 @@ def precisions(costs: Floats, priors: Floats, total: float, worths: Floats | flo
     """Of any shape that the arguments broadcast to."""
     costs, priors, gains = np.broadcast_arrays(costs, priors, np.sqrt(worths / costs))
     order = np.argsort(1 / (priors * gains), axis=None)
-    # The c at which the best k axes take the total. Adding an axis lowers it if that one deserves any.
+    # The c at which the best k axes take the total. Each axis that deserves any lowers it.
     levels = (total + (costs / priors).ravel()[order].cumsum()) / (costs * gains).ravel()[
         order
     ].cumsum()

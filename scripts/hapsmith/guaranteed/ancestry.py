@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from scipy.optimize import nnls
-from scipy.spatial.distance import cdist
 
 from hapsmith.cohort.cohort import MISSING
 from hapsmith.core.arrays import Floats, evenly_spaced
@@ -63,7 +62,7 @@ class AncestryMap:
         """Donors x axes, or NaN for one with few calls."""
         groups, called, asked = np.zeros(len(donors), int), np.zeros(len(donors)), 0
         for part in self.parts:
-            rows = part.where.rows[part.if_missing == MISSING]
+            rows = part.where.rows[part.given]
             called, asked = called + (donors.genotypes(rows) != MISSING).sum(0), asked + len(rows)
         share = called / asked if asked else np.ones(len(donors))
         total = sum(part(donors, groups) for part in self.parts)
@@ -71,7 +70,8 @@ class AncestryMap:
 
     def distances(self, places: Floats, others: Floats) -> Floats:
         """In standard deviations of a population."""
-        return cdist(times(places, self.whitening), times(others, self.whitening))
+        ours, theirs = (times(points, self.whitening).T for points in (places, others))
+        return np.sqrt(sum((a[:, None] - b) ** 2 for a, b in zip(ours, theirs, strict=True)))
 
     def cells(self, most_steps: int) -> Floats:
         """Cells x populations: each ancestry, and mixtures of two where the sites can tell them."""

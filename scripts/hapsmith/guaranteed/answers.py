@@ -18,9 +18,7 @@ ANSWERS = "answers"
 
 def question_digest(donors: Donors, panel: Panel, request: Request, max_auc: float) -> str:
     """It leaves out the code, the seed, the genetic map and the number of people to make."""
-    found = hashlib.sha256(
-        json.dumps([max_auc, request.heritable, [*request.scores], request.new_variants]).encode()
-    )
+    found = hashlib.sha256(json.dumps([max_auc, request.heritable, [*request.scores]]).encode())
 
     def add(*tables: pd.DataFrame | None) -> None:
         for table in tables:

@@ -31,7 +31,7 @@ class Drift:
     size: float
     """F of the cohort as a whole."""
     error: float
-    """The squared error that is expected to be left in its frequencies, as a share of the panel's."""
+    """The squared error expected in its frequencies, as a share of the panel's."""
 
 
 def contrasts(strata: Strata, ancestry_of: Integers) -> Floats:

@@ -44,7 +44,6 @@ class Request:
     """The traits that may get measured effects, as age and sex may not."""
     scores: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     manifest: pd.DataFrame | None = None
-    new_variants: bool = True
 
 
 def fit_guaranteed(
@@ -82,7 +81,7 @@ def fit_guaranteed(
         curator, deviations, sorter, features, request.traits, request.heritable, public, donors
     )
     variants = Variants.none()
-    if request.new_variants:
+    if measured.knows_ref:
         keys = measured.sites["key"].unique().tolist()
         candidates = Candidates(panel, keys, cohort_sites, request.manifest)
         counts = donors * strata.shares

@@ -8,7 +8,6 @@ import pandas as pd
 
 from hapsmith.cohort.align import LEAST_SHARED
 from hapsmith.cohort.cohort import Cohort
-from hapsmith.cohort.formats.files import plain_suffix
 from hapsmith.cohort.phenotypes import SEX, Phenotypes
 from hapsmith.cohort.read import PUBLIC_PANEL, read_cohort
 from hapsmith.cohort.regions import chromosome_key
@@ -21,8 +20,6 @@ from hapsmith.risk.scoring_files import read_scoring_file
 
 MOST_COLUMNS = 100
 DEMOGRAPHICS = ("age", *SEX)
-# Their first allele may be whichever is commoner in the cohort.
-WITHOUT_REF = (".bed", ".hap", ".hapt")
 
 
 def read_panel(source: Mapping[str, Any], manifest: pd.DataFrame | None) -> Panel:
@@ -52,7 +49,6 @@ def read_panel(source: Mapping[str, Any], manifest: pd.DataFrame | None) -> Pane
 
 def prepare_question(
     cohort: Cohort,
-    genotypes: Path,
     *,
     phenotypes: Phenotypes | None,
     sheet: Path | None,
@@ -71,14 +67,15 @@ def prepare_question(
         columns = {name: phenotypes.own_values(name, samples) for name in (*wanted, *others)}
     if sheet and not (phenotypes and phenotypes.headed(SEX)):
         table = Phenotypes.read(sheet)
-        columns |= {"sex": table.own_values(name, samples) for name in table.headed(SEX)[:1]}
+        for name in table.headed(SEX)[:1]:
+            columns["sex"] = table.own_values(name, samples)
     if len(columns) > MOST_COLUMNS + len(DEMOGRAPHICS):
         raise InputError(
-            f"There are {len(columns)} traits and covariates. Choose up to {MOST_COLUMNS} in risk.traits."
+            f"There are {len(columns)} traits and covariates. Choose up to {MOST_COLUMNS} in "
+            "risk.traits."
         )
     named = {_column(name, list(columns)): read_scoring_file(path) for name, path in scores.items()}
-    knows_ref = manifest is not None or plain_suffix(genotypes) not in WITHOUT_REF
-    request = Request(list(columns), heritable, named, manifest, knows_ref)
+    request = Request(list(columns), heritable, named, manifest)
     return Donors.of(cohort, pd.DataFrame(columns, index=cohort.people.index)), request
 
 

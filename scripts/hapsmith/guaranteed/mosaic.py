@@ -79,7 +79,7 @@ class Mosaic:
 
 
 def quotas(weights: Floats, total: int, rounding: Floats) -> Integers:
-    """Whole numbers near `total * weights`. With the same `rounding`, like weights give like ones."""
+    """Whole numbers near `total * weights`. With one `rounding`, like weights give like ones."""
     exact = total * weights
     counts = exact.astype(np.int64)
     # Pareto sampling: each is rounded up with very nearly the probability of its remainder.

@@ -75,7 +75,7 @@ def _with_label(labels: list[str], name: str) -> Floats:
     if not found.any():
         known = ", ".join(sorted(set(filter(None, labels)))) or "none"
         raise InputError(
-            f"artificial_people names {name!r}, and the labels that the guarantee could afford are: "
-            f"{known}. Use those, or give one number. That costs no privacy."
+            f"artificial_people names {name!r}, and the labels that the guarantee could afford "
+            f"are: {known}. Use those, or give one number. That costs no privacy."
         )
     return found.astype(float)

@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 
-from hapsmith.cohort.cohort import MISSING
 from hapsmith.core.arrays import Alleles, Array, Flags, Floats, Integers
 from hapsmith.core.kernels import kernel
 from hapsmith.guaranteed.sites import Measured, Rows
@@ -22,8 +21,8 @@ STEPS, LARGEST_WEIGHT, MOST_SITES = 32, 127, 2048
 @dataclass(frozen=True)
 class Projection:
     where: Rows
-    if_missing: Alleles
-    """The genotype that a missing call counts as. MISSING adds nothing."""
+    given: Flags
+    """At such a site a missing call adds nothing. At any other it has no ALT allele."""
     centres: Alleles
     """Sites x groups: the expected genotype, in steps."""
     weights: Alleles
@@ -37,35 +36,32 @@ class Projection:
     ) -> Self:
         """`axes` is sites x axes, `frequencies` sites x groups, and `called` the call rate."""
         assert len(axes) <= MOST_SITES
-        given, common = measured.sites["given"].to_numpy(), 2 * measured.sites["major"].to_numpy()
-        # Where a missing call counts as the common genotype, the rarer allele is seen less often.
+        given = measured.sites["given"].to_numpy()
         seen = np.where(given, 1, called * measured.coverage)[:, None]
-        expected = STEPS * (common[:, None] + (2 * frequencies - common[:, None]) * seen)
-        axes = axes / seen
+        expected, axes = 2 * STEPS * frequencies * seen, axes / seen
         scales = np.abs(axes).max(axis=0, initial=1e-12) / LARGEST_WEIGHT
         centres, weights = np.rint(expected), np.rint(axes / scales)
         offsets = (centres - expected).T @ weights
-        if_missing = np.where(given, MISSING, common)
-        whole = (values.astype(np.int8) for values in (if_missing, centres, weights))
-        return cls(where, *whole, scales / (2 * STEPS), offsets)  # type: ignore[call-arg]
+        whole = centres.astype(np.int8), weights.astype(np.int8)
+        return cls(where, given, *whole, scales / (2 * STEPS), offsets)
 
     def __call__(self, donors: Donors, groups: Integers) -> Floats:
         """Donors x axes, on the scale of allele frequencies."""
         genotypes, swapped = donors.genotypes(self.where.rows), self.where.swapped
-        centred = _centred(genotypes, swapped, self.if_missing, self.centres, groups)
+        centred = _centred(genotypes, swapped, self.given, self.centres, groups)
         return (centred.T @ self.weights.astype(np.float32) + self.offsets[groups]) * self.scales
 
 
 @kernel()
 def _centred(
-    genotypes: Alleles, swapped: Flags, if_missing: Alleles, centres: Alleles, groups: Integers
+    genotypes: Alleles, swapped: Flags, given: Flags, centres: Alleles, groups: Integers
 ) -> Array:
     centred = np.empty(genotypes.shape, np.float32)
     table = np.empty((centres.shape[1], 4), np.float32)
     places = (4 * groups + 1).astype(np.uint32)
     for site in range(len(genotypes)):
         for group, centre in enumerate(centres[site]):
-            table[group, 0] = (STEPS * if_missing[site] - centre) * (if_missing[site] != MISSING)
+            table[group, 0] = 0 if given[site] else -centre
             for count in range(3):
                 table[group, count + 1] = STEPS * (2 - count if swapped[site] else count) - centre
         values = table.ravel()

@@ -146,7 +146,7 @@ def _quantiles(curator: Curator, trait: str, octaves: Floats, share: float) -> S
 
 
 def _knots(edges: Floats, below: Floats, tail: float, bounded: bool) -> tuple[Floats, Floats]:
-    """Scores and values where the share below is known well. `bounded` adds the next on each side."""
+    """Scores and values where the share below is well known. `bounded` adds one on each side."""
     order = np.argsort(edges, kind="stable")
     edges, below = edges[order], isotonic_regression(below[order]).x
     start, end = np.searchsorted(below, [tail, 1 - tail])

@@ -1,11 +1,12 @@
 """The panel's sites at which the donors are measured, and where the cohort has them.
 
 That the cohort's file has a row is itself a fact about the donors: it may be there for one
-carrier. So the list is taken as given only at sites where every ancestry of the panel predicts
-dozens of copies. At any other site, a row without a carrier and no row at all must be the same.
+carrier. So it is taken as given only at sites where every ancestry of the panel predicts dozens of
+copies of both alleles. Where that holds of REF alone, no row and a row without a carrier must come
+to the same: there, only ALT alleles are counted. Other sites are not measured.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -23,23 +24,25 @@ COPIES, LOWEST_GIVEN, HIGHEST_GIVEN = 36, 0.05, 0.2
 """A given site has this many predicted copies, within these limits on its frequency."""
 LOWEST_MEASURED = 0.003
 NEARLY_ALL = 0.9
-# With more of its sites on the other strand, a cohort's A/T and C/G sites cannot be told.
-MOST_FLIPPED = 0.01
+MOST_UNLIKE = 0.01
+"""With more of its sites flipped or swapped, a file's strand or REF cannot be relied on."""
 MOST_SITES = 1_000_000
 
 
 @dataclass(frozen=True)
 class Measured:
     sites: pd.DataFrame
-    """`key` and `row` in the panel, `pos`, whether each is `given`, and whether ALT is `major`."""
+    """`key`, `row` and `pos` in the panel, and whether each is `given`."""
     alleles: BitMatrix
     """The panel's."""
     coverage: float
-    """The share of the given sites' kind that the cohort has."""
+    """The share of the panel's given sites that the cohort has."""
+    knows_ref: bool
+    """Whether it has them as the panel does. In a .bed, REF is often just the commoner allele."""
 
     def __getitem__(self, rows: Integers | slice) -> Self:
         sites = self.sites.iloc[rows].reset_index(drop=True)
-        return type(self)(sites, self.alleles[rows], self.coverage)
+        return replace(self, sites=sites, alleles=self.alleles[rows])
 
 
 @dataclass(frozen=True)
@@ -62,19 +65,20 @@ def choose_sites(
         _describe(key, chromosome, populations, floor, cohort_sites)
         for key, chromosome in panel.chromosomes.items()
     )
-    found = table["given"] & (table["theirs"] != NO_ROW)
-    _refuse_strangers(table[table["given"]], cohort_sites)
-    table = table[table["key"].isin(table.loc[found, "key"])]
-    coverage = float((table.loc[table["given"], "theirs"] != NO_ROW).mean())
-    if table.loc[table["given"], "flipped"].mean() > MOST_FLIPPED * coverage:
-        table = table[~table["ambiguous"]]
-    table = table[np.where(table["given"], table["theirs"] != NO_ROW, coverage >= NEARLY_ALL)]
+    given = table[table["given"]]
+    typed = given[given["theirs"] != NO_ROW]
+    _refuse_strangers(len(typed), len(given), len(cohort_sites))
+    coverage = len(typed) / given["key"].isin(typed["key"]).sum()
+    one_strand = typed["flipped"].mean() <= MOST_UNLIKE
+    knows_ref = one_strand and typed["swapped"].mean() <= MOST_UNLIKE
+    wanted = np.where(table["given"], table["theirs"] != NO_ROW, coverage >= NEARLY_ALL)
+    table = table[wanted & table["key"].isin(typed["key"]) & (one_strand | ~table["ambiguous"])]
     table = table.iloc[evenly_spaced(len(table), MOST_SITES)].reset_index(drop=True)
     alleles = BitMatrix.stack(
         panel.chromosomes[str(key)].alleles[rows.to_numpy()]
         for key, rows in table.groupby("key", sort=False)["row"]
     )
-    measured = Measured(table[["key", "row", "pos", "given", "major"]], alleles, coverage)
+    measured = Measured(table[["key", "row", "pos", "given"]], alleles, coverage, bool(knows_ref))
     return measured, Rows(table["theirs"].to_numpy(), table["swapped"].to_numpy())
 
 
@@ -92,18 +96,16 @@ def locate(sites: pd.DataFrame, cohort_sites: pd.DataFrame) -> tuple[Rows, Flags
 def _describe(
     key: str, panel: Cohort, populations: Populations, floor: float, cohort_sites: pd.DataFrame
 ) -> pd.DataFrame:
-    """A chromosome's sites that are not very rare in every ancestry."""
+    """A chromosome's sites that could be measured."""
     frequencies: Floats = populations.frequencies(panel.alleles) @ populations.pure.T
-    minor = np.minimum(frequencies, 1 - frequencies)
-    major, given = frequencies.mean(axis=1) > 0.5, minor.min(axis=1) >= floor
-    rows = np.flatnonzero(np.abs(frequencies - major[:, None]).max(axis=1) >= LOWEST_MEASURED)
+    highest, given = frequencies.max(axis=1), frequencies.min(axis=1) >= floor
+    rows = np.flatnonzero((highest >= LOWEST_MEASURED) & (highest <= 1 - floor))
     sites = panel.sites.iloc[rows].reset_index(drop=True)
     where, flipped = locate(sites, cohort_sites)
     return sites[["pos"]].assign(
         key=key,
         row=rows,
         given=given[rows],
-        major=major[rows],
         theirs=where.rows,
         swapped=where.swapped,
         flipped=flipped,
@@ -111,16 +113,15 @@ def _describe(
     )
 
 
-def _refuse_strangers(common: pd.DataFrame, cohort_sites: pd.DataFrame) -> None:
-    found = int((common["theirs"] != NO_ROW).sum())
-    if not len(common):
+def _refuse_strangers(found: int, common: int, rows: int) -> None:
+    if not common:
         raise InputError(
             "The public panel has no site that is common in each of its ancestries, so nothing "
             "can be measured. Give it a longer region."
         )
-    if not found or found < LEAST_SHARED * min(len(common), len(cohort_sites)):
+    if found < LEAST_SHARED * min(common, rows):
         raise InputError(
-            f"The cohort has {found:,} of the public panel's {len(common):,} common sites, by "
-            "position and alleles. They seem to be on different genome builds, or in different "
-            "regions. 1000g-30x is on GRCh38, and 1000g-phase3 on GRCh37."
+            f"The cohort has {found:,} of the public panel's {common:,} common sites, by position "
+            "and alleles. They seem to be on different genome builds, or in different regions. "
+            "1000g-30x is on GRCh38, and 1000g-phase3 on GRCh37."
         )

@@ -13,9 +13,9 @@ from hapsmith.core.bits import BitMatrix
 from hapsmith.guaranteed import asking
 from hapsmith.guaranteed.axes import Deviations, leading
 from hapsmith.guaranteed.panel import Panel
-from hapsmith.guaranteed.sites import Rows, locate
+from hapsmith.guaranteed.sites import locate
 from hapsmith.guaranteed.strata import Sorter
-from hapsmith.privacy.donors import Donors
+from hapsmith.privacy.donors import NO_ROW, Donors
 from hapsmith.privacy.mechanism import THRESHOLD, Curator
 
 COLUMNS = ["key", "pos", "ref", "alt"]
@@ -49,55 +49,36 @@ class Variants:
         places, found = window.transpose().times(self.axes[at, : window.rows]), []
         for stratum in np.unique(strata):
             own = rng.permutation(np.flatnonzero(strata == stratum))
-            distances = asking.lengths(
-                places[own] - places[own].mean(axis=0) - self.backgrounds[at]
-            )
-            found.append(
-                own[
-                    np.argsort(distances, kind="stable")[
-                        : round(self.frequencies[at, stratum] * len(own))
-                    ]
-                ]
-            )
+            background = places[own].mean(axis=0) + self.backgrounds[at]
+            nearest = np.argsort(asking.lengths(places[own] - background), kind="stable")
+            found.append(own[nearest[: round(self.frequencies[at, stratum] * len(own))]])
         return np.concatenate(found)
 
 
 class Candidates:
-    """The cohort's rows at positions that the panel lacks. They are private, so only queries ask."""
+    """The cohort's rows at positions that the panel lacks. Only queries may use them."""
 
     def __init__(
-        self,
-        panel: Panel,
-        keys: Sequence[str],
-        cohort_sites: pd.DataFrame,
-        manifest: pd.DataFrame | None,
+        self, panel: Panel, keys: Sequence[str], sites: pd.DataFrame, manifest: pd.DataFrame | None
     ) -> None:
-        listed = cohort_sites if manifest is None else manifest
-        sites = listed.assign(key=listed["chrom"].map(chromosome_key))
-        lacking = np.zeros(len(sites), bool)
+        sites, lacking = (
+            sites.assign(key=sites["chrom"].map(chromosome_key)),
+            np.zeros(len(sites), bool),
+        )
         for key in keys:
-            positions, own = panel.chromosomes[key].sites["pos"], (sites["key"] == key).to_numpy()
-            inside = sites["pos"][own].between(positions.iloc[0], positions.iloc[-1])
-            lacking[own] = inside & ~sites["pos"][own].isin(positions)
-        sites = sites[
-            lacking & sites["ref"].isin([*"ACGT"]) & sites["alt"].isin([*"ACGT"])
-        ].drop_duplicates(COLUMNS)
-        self.names = pd.Index(
-            ["\t".join(map(str, site)) for site in sites[COLUMNS].itertuples(index=False)]
-        )
-        self._where = (
-            Rows(sites.index.to_numpy(), np.zeros(len(sites), bool))
-            if manifest is None
-            else locate(sites, cohort_sites)[0]
-        )
+            public, own = panel.chromosomes[key].sites["pos"], (sites["key"] == key).to_numpy()
+            inside = sites["pos"][own].between(public.iloc[0], public.iloc[-1])
+            lacking[own] = inside & ~sites["pos"][own].isin(public)
+        if manifest is not None:
+            lacking &= locate(sites, manifest)[0].rows != NO_ROW
+        sites = sites[lacking].drop_duplicates(COLUMNS)
+        self.names = ["\t".join(map(str, site)) for site in sites[COLUMNS].to_numpy()]
+        self._rows = dict(zip(self.names, sites.index, strict=True))
 
-    def copies(self, donors: Donors, names: Sequence[str] | None = None) -> Integers:
+    def copies(self, donors: Donors, names: Sequence[str]) -> Floats:
         """Donors x variants. A missing call has none."""
-        where = (
-            self._where if names is None else self._where[self.names.get_indexer(pd.Index(names))]
-        )
-        counts = donors.genotypes(where.rows).T
-        return np.where(counts < 0, 0, np.where(where.swapped, 2 - counts, counts))
+        rows = np.fromiter(map(self._rows.__getitem__, names), int, len(names))
+        return donors.genotypes(rows).T.clip(min=0).astype(float)
 
 
 def lowest_frequency(donors: float, mu: float, length: float) -> float:
@@ -119,7 +100,7 @@ def find_variants(
         return Variants.none()
 
     def octaves(batch: Donors) -> Floats:
-        return np.log2(1 + asking.lengths(candidates.copies(batch).astype(float)))
+        return np.log2(1 + asking.lengths(candidates.copies(batch, candidates.names)))
 
     share = asking.share_for(curator, 0.15 * donors / OCTAVES, 0.001, 0.01)
     typical = curator.sum("new variants", octaves, 1, OCTAVES, share)
@@ -130,7 +111,7 @@ def find_variants(
     ):
         return Variants.none()
     counts = curator.select(
-        "new variants", lambda _: candidates.names.tolist(), candidates.copies, length, SELECTING
+        "new variants", lambda _: candidates.names, candidates.copies, length, SELECTING
     )
     sites = pd.DataFrame(
         [str(name).split("\t") for name in counts.index], index=counts.index, columns=COLUMNS

@@ -72,7 +72,7 @@ def measure(
 
         return query
 
-    # The first axes of a few blocks would do no better than these, and all would take a second pass.
+    # A few blocks give the typical length well enough, and spare a second pass.
     blocks = deviations.axes.block_of[axes]
     some = np.flatnonzero(
         blocks % -(-len(axes) // LENGTH_AXES) == blocks[0] % -(-len(axes) // LENGTH_AXES)

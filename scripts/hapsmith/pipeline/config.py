@@ -54,7 +54,7 @@ def resolve_config(given: Mapping[str, Any]) -> Config:
 
 
 def _settle_basis(config: Config, names_models: bool) -> None:
-    """Make `basis` one or the other. Under the guarantee there is a panel and a `guaranteed` model."""
+    """Make `basis` one or the other. The guarantee gets its panel and its model."""
     release, reference = config["release"], config["reference"]
     own = [model for model in config["models"] if model["kind"] == GUARANTEED]
     panel = release["public_panel"]

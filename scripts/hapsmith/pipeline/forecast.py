@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from hapsmith.cohort.survey import Extent
-from hapsmith.core.units import duration, size
+from hapsmith.core.units import duration, roughly, size
 from hapsmith.guaranteed.allocation import budget, error_left
+from hapsmith.pipeline.messages import WITH_A_PANEL
 from hapsmith.privacy.guarantee import Guarantee
 
 NEAR, FAR = 0.005, 0.05
@@ -54,7 +55,10 @@ class Cost:
         )
 
     def __str__(self) -> str:
-        return f"{duration(self.seconds / 2)} on two cores, {size(self.memory)} of memory for a job and {size(self.disk)} of disk"
+        return (
+            f"{duration(self.seconds / 2)} on two cores, {size(self.memory)} of memory for a job "
+            f"and {size(self.disk)} of disk"
+        )
 
 
 def expected_error(cohort: Size, max_auc: float, fst: float) -> float:
@@ -69,8 +73,8 @@ def expected_error(cohort: Size, max_auc: float, fst: float) -> float:
 def closeness(cohort: Size, max_auc: float) -> str:
     near, far = (max(expected_error(cohort, max_auc, fst), 0.01) for fst in (NEAR, FAR))
     return (
-        f"Of the panel's squared error in allele frequencies, expect about {near:.0%} to remain if "
-        f"the cohort is near it (F_ST {NEAR}), and {far:.0%} if it is far ({FAR})."
+        f"Its frequencies would keep about {near:.0%} of the panel's squared error if "
+        f"the cohort is near the panel (F_ST {NEAR}), and {far:.0%} if it is far ({FAR})."
     )
 
 
@@ -105,23 +109,21 @@ def summary(
     cohort: Size, max_auc: float, cost: Cost, ground: str | None, too_few: Mapping[str, str] | None
 ) -> list[str]:
     """`ground` is None if no release is asked for."""
-    extent = cohort.extent
-    lines = [
-        f"Plan: {cohort.people:,} people, and about {float(f'{extent.sites:.2g}'):,.0f} sites in {float(f'{extent.megabases:.2g}'):,g} Mb."
-    ]
+    sites, length = map(roughly, (cohort.extent.sites, cohort.extent.megabases))
+    lines = [f"Plan: {cohort.people:,} people, and about {sites} sites in {length} Mb."]
     if ground == "guarantee":
-        lines += [
-            f"A release is certain, under a guarantee: no attacker can exceed AUC {max_auc:g}.",
-            closeness(cohort, max_auc),
-        ]
+        lines.append(
+            f"A release is certain, under a guarantee: no attacker can exceed AUC {max_auc:g}."
+        )
     elif ground:
-        cleared = CLEARED_MB_PER_DONOR * cohort.people
-        odds = "may pass" if extent.megabases <= 2 * cleared else "is unlikely to pass"
-        lines += [
-            f"No audit can pass, so its ladder and shadows are skipped. {too_few['reason']}"
-            if too_few
-            else f"A release needs an audit, which {odds}: it clears about {cleared:.2g} Mb from this many people.",
-            "With release.public_panel, such as 1000g-30x, a guaranteed release is certain.",
-            closeness(cohort, max_auc),
-        ]
+        lines += [_audit_outlook(cohort, too_few), WITH_A_PANEL]
+    lines += [closeness(cohort, max_auc)] if ground else []
     return [*lines, f"A whole run takes very roughly {cost}."]
+
+
+def _audit_outlook(cohort: Size, too_few: Mapping[str, str] | None) -> str:
+    if too_few:
+        return f"No audit can pass, so its ladder and shadows are skipped. {too_few['reason']}"
+    cleared = CLEARED_MB_PER_DONOR * cohort.people
+    odds = "may pass" if cohort.extent.megabases <= 2 * cleared else "is unlikely to pass"
+    return f"A release needs an audit, which {odds}. At this size it clears {roughly(cleared)} Mb."

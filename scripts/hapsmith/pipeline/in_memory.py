@@ -88,7 +88,6 @@ def guarantee_in_memory(config: Config, seeds: Seeds, folder: Path) -> Path:
     model = measure_donors(
         cohort=cohort,
         panel=panel,
-        genotype_file=Path(files["genotypes"]),
         max_auc=config["release"]["max_auc"],
         results=folder,
         phenotypes=Phenotypes.read(Path(traits)) if traits else None,

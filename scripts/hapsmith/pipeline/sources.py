@@ -153,7 +153,9 @@ class Sources:
             )
         by_chromosome = {key: list(own) for key, own in groupby(regions, lambda r: r.chromosome)}
         if isinstance(panel["sites"], int):
-            panel["sites"] = max(panel["sites"] // len(by_chromosome), 2)
+            # Not by the cohort's own chromosomes, to which one donor's row could add.
+            parts = len(by_chromosome) if panel["region"] else len(AUTOSOMES)
+            panel["sites"] = max(panel["sites"] // parts, 2)
         return {key: _chromosome_of(panel, own) for key, own in by_chromosome.items()}
 
     def _autosomes(self) -> list[str]:
@@ -169,7 +171,8 @@ class Sources:
         if build and own and own != build:
             raise InputError(
                 f"Config: the cohort is on the genome build {own}, and the public panel "
-                f"{panel['genotypes']} is on {build}. 1000g-30x is on GRCh38, and 1000g-phase3 on GRCh37."
+                f"{panel['genotypes']} is on {build}. 1000g-30x is on GRCh38, and "
+                "1000g-phase3 on GRCh37."
             )
         ours, theirs = (Path(source["genotypes"]) for source in (cohort, panel))
         selects = panel["samples"] and (

@@ -24,7 +24,7 @@ from hapsmith.privacy.guarantee import Guarantee
 
 SENSITIVITY = 2**30
 """The most that a donor or a family moves a sum of integers, in Euclidean length."""
-MOST_VALUES, MOST_QUERIES = 2**24, 2**10
+MOST_VALUES = 2**24
 RADIUS = SENSITIVITY - 4 * math.isqrt(MOST_VALUES)
 """The length that rows are clipped to. The rest allows for rounding."""
 THRESHOLD, MOST_SELECTIONS = 9, 8
@@ -98,7 +98,7 @@ class Curator:
 
     def _pay(self, purpose: str, share: float) -> float:
         shares = [*(paid for _, paid in self.spent), share]
-        if not share > 0 or sum(map(Fraction, shares)) > 1 or len(shares) > MOST_QUERIES:
+        if not share > 0 or sum(map(Fraction, shares)) > 1:
             raise OverspentError(f"{purpose} asks for {share} of the budget; {self.left} is left.")
         self.spent.append((purpose, share))
         return self.sd(share)

@@ -1,4 +1,4 @@
-"""The files of a guaranteed release. They are made from the model, and nothing here sees a donor."""
+"""The files of a guaranteed release. They are made from the model, without the donors."""
 
 import json
 import shutil
@@ -17,17 +17,21 @@ from hapsmith.release.ledger import Ledger
 from hapsmith.release.limits import FALSE_POSITIVE_RATE
 
 GIVEN = {
-    "panel": "The reference panel is public. The genomes are made of long pieces of its haplotypes.",
+    "panel": "The reference panel is public. The genomes are long pieces of its haplotypes.",
     "sites": (
-        "It is no secret which of the panel's common sites the cohort was typed at. These are the "
-        "sites where every ancestry of the panel predicts dozens of copies."
+        "It is no secret which of the panel's common sites the cohort was typed at: those where "
+        "every ancestry of the panel predicts dozens of copies of each allele."
     ),
     "families": (
         "It is no secret who is of one family, as the cohort declares it. A family counts as one "
         "donor. Relatives whom it does not declare count as separate people, so what they share "
         "is less well hidden."
     ),
-    "settings": "The settings and the names of the traits were not chosen by looking at any one donor.",
+    "records": (
+        "Each donor's record is her own. Anything that was done across people before, such as "
+        "filtering sites by their frequency or imputing within the cohort, is outside the bound."
+    ),
+    "settings": "The settings and the traits' names were not chosen with any one donor in mind.",
 }
 
 

@@ -93,7 +93,10 @@ def publish_guaranteed(
         results, generator, Made(vcf, samples, phenotypes, sites), source, build
     )
     bound = Guarantee(generator.max_auc)
-    reason = f"No attacker can exceed AUC {bound.max_auc:g} (μ {bound.mu:.3f}; ε {bound.epsilon}, δ {bound.delta:.2g})."
+    reason = (
+        f"No attacker can exceed AUC {bound.max_auc:g} "
+        f"(μ {bound.mu:.3f}; ε {bound.epsilon}, δ {bound.delta:.2g})."
+    )
     own = {
         "verdict": "pass",
         "released": True,

@@ -44,7 +44,6 @@ def measure_donors(
     *,
     cohort: Cohort,
     panel: StoredPanel,
-    genotype_file: Path,
     max_auc: float,
     results: Path,
     traits: list[str] | None = None,
@@ -57,7 +56,6 @@ def measure_donors(
 ) -> Fitted:
     donors, request = inputs.prepare_question(
         cohort,
-        genotype_file,
         phenotypes=phenotypes,
         sheet=samples,
         traits=traits,

@@ -9,5 +9,5 @@ from hapsmith.release.verdicts import stated
 
 def refuse_release(models: list[str], too_few: dict[str, str], results: Path) -> Outputs:
     supersede(results)
-    decision = stated(dict.fromkeys(models, {"verdict": "inconclusive", **too_few}))
+    decision = stated({model: {"verdict": "inconclusive", **too_few} for model in models})
     return {"decision": decision, "receipt": ""}
