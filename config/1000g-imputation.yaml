@@ -9,5 +9,3 @@ cohort:
 reference:
   genotypes: 1000g-phase3
   populations: [EUR]
-# The reference is a public panel, so the guaranteed model is released. The forest is to compare.
-models: [guaranteed, forest]

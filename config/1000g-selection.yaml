@@ -11,5 +11,3 @@ reference:
   populations: [YRI, JPT]
 uses:
   outgroups: [YRI, JPT]
-# The reference is a public panel, so the guaranteed model is released. The forest is to compare.
-models: [guaranteed, forest]

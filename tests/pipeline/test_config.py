@@ -10,6 +10,7 @@ from hapsmith.generators import KINDS, generator_class
 from hapsmith.pipeline.config import read_yaml, refuse_repeated_keys, resolve_config
 from hapsmith.pipeline.model_schema import model_schema
 from hapsmith.pipeline.plan import Plan
+from making import vcf_text
 
 OWN = {"cohort": {"genotypes": "mine.vcf"}}
 
@@ -90,6 +91,19 @@ def test_a_forest_brings_a_ladder_and_every_run_its_controls():
         {"min_count": 0},
     )
     assert lineup.added_controls == {"forest-open"}
+
+
+def test_a_1000_genomes_reference_keeps_the_default_models_where_they_can_run(tmp_path):
+    def models(call, **more):
+        (tmp_path / "in.vcf").write_text(vcf_text([f"7 100 A G PASS 0|0 {call} 1/1"]))
+        cohort = {"genotypes": str(tmp_path / "in.vcf"), "region": 7}
+        plan = Plan(
+            resolve_config({"cohort": cohort, "reference": {"genotypes": "1000g-30x"}} | more)
+        )
+        return [*plan.guaranteed, *(name for ladder in plan.lineup.ladders for name in ladder)]
+
+    assert models("0|1") == ["guaranteed", "forest", "rbm", "gan"]
+    assert models("0/1") == models("0|1", release={"public_panel": "reference"}) == ["guaranteed"]
 
 
 def test_a_network_is_considered_only_if_the_user_names_it():

@@ -95,11 +95,11 @@ class Phenotypes:
         return self._for(samples, values.where(known)).to_numpy(float)
 
     def headed(self, keys: Collection[str]) -> list[str]:
-        return [name for name in self.cells if heading_key(name) in keys]
+        return [name for name in self.cells.columns if heading_key(name) in keys]
 
     def trait_headings(self) -> list[str]:
         """Those that may be traits or covariates, by the header alone."""
-        return [name for name in self.cells if heading_key(name) not in NOT_TRAITS]
+        return [name for name in self.cells.columns if heading_key(name) not in NOT_TRAITS]
 
     def covariates(self, names: Sequence[str], samples: Sequence[str]) -> Floats:
         """People x columns. Labels get a column each, but for the commonest."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 import pysam
@@ -22,8 +22,8 @@ from hapsmith.cohort.regions import Region, chromosome_key, covers
 
 SURVEYED_BYTES = 30_000_000
 LONGEST_GAP, USUAL_CHROMOSOME = 1_000_000, 130_000_000
-USUAL_SPACING = 1000
-UNREADABLE = OSError, ValueError, EOFError, IndexError, NotImplementedError, zlib.error
+USUAL_SPACING, FIRST_SITES = 1000, 20
+UNREADABLE = OSError, ValueError, EOFError, LookupError, NotImplementedError, zlib.error
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,16 @@ def chromosomes_in(path: Path) -> list[str] | None:
                 return list(map(chromosome_key, file.index or file.header.contigs)) or None
         return list(dict.fromkeys(chromosome_key(name) for name, _, _ in _places(path))) or None
     return None
+
+
+def looks_unphased(path: Path) -> bool:
+    """By its format, or by the first calls of a VCF."""
+    with suppress(*UNREADABLE):
+        if not _is_plink(path) and not _is_haplotypes(path):
+            with _opened(path) as file:
+                calls = (call for r in islice(file, FIRST_SITES) for call in r.samples.values())
+                return any(not call.phased and set(call["GT"]) == {0, 1} for call in calls)
+    return path.suffix.lower() == ".bed"
 
 
 def extent_of(path: Path, regions: Sequence[Region]) -> Extent:

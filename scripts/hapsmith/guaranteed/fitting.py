@@ -124,7 +124,11 @@ def _completeness(
         return (batch.genotypes(given) == MISSING).mean(axis=0)
 
     labelled = asking.count(
-        curator, "counts", lambda batch: -(batch.labels(True) == "").to_numpy(int), 1, COUNTING / 2
+        curator,
+        "counts",
+        lambda batch: np.where(batch.labels(broad=True) == "", -1, 0),
+        1,
+        COUNTING / 2,
     )
     gaps = curator.sum("counts", missing, 1, most, COUNTING / 2)
     return 1 - float(np.clip((gaps.sums[0] - gaps.sd) / donors, 0, most)), float(labelled.sums[0])

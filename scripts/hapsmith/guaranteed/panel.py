@@ -38,7 +38,7 @@ class Panel:
         if not len(cohort.sites):
             raise InputError(f"The public panel {source} has missing calls at every site.")
         rows = cohort.sites.groupby("chrom", sort=False).indices
-        spans = {chromosome_key(name): slice(at[0], at[-1] + 1) for name, at in rows.items()}
+        spans = {chromosome_key(str(name)): slice(at[0], at[-1] + 1) for name, at in rows.items()}
         return cls({key: cohort.take_sites(spans[key]) for key in sorted(spans, key=_natural)})
 
     @cached_property

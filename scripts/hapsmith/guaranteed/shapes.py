@@ -114,7 +114,7 @@ def _quantiles(curator: Curator, trait: str, octaves: Floats, share: float) -> S
     tail = min(1.5 * sd / known, 0.15)
     for round_ in range(1, ROUNDS):
         bins = int(np.clip(known / (4 * sd), FEWEST_BINS, MOST_BINS))
-        levels = np.linspace(*ndtri([1.5 * tail, 1 - 1.5 * tail]), bins - 1)
+        levels = ndtri(1.5 * tail) * np.linspace(1, -1, bins - 1)
         cuts = np.unique(np.interp(levels, *_knots(edges, below, tail, bounded=True)))
 
         def rows(donors: Donors, cuts: Floats = cuts) -> Floats:

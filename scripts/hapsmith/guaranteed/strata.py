@@ -102,7 +102,7 @@ def find_strata(
             sorter.places + offsets, offset_sds, mixtures[kept], strict=True
         )
     ]
-    spreads = np.zeros((len(kept), offsets.shape[1], offsets.shape[1]))
+    spreads: Floats = np.zeros((len(kept), offsets.shape[1], offsets.shape[1]))
     if resolved or ancestry.distances(ancestry.centres, ancestry.centres).max() > 2 * SIGNIFICANT:
         spreads = _spreads(curator, sorter, offsets, sizes, reach, 0.08 * share)
     labels = [[*(name for _, name in named), ""][code] for code in sorter.codes]

@@ -85,7 +85,7 @@ def measure_traits(
         [none.weights.assign(trait=0), *(e.weights.assign(trait=at) for at, e in enumerate(own))]
     )
     sources = ["public" if n in public else "measured" if n in effects else "none" for n in shapes]
-    ties = np.eye(0), np.zeros((len(features), 0)), np.zeros(0)
+    ties: tuple[Floats, Floats, Floats] = np.eye(0), np.zeros((len(features), 0)), np.zeros(0)
     if shapes:
         on_axes = np.column_stack([e.on_axes for e in own])
         ties = _copula(curator, deviations, sorter, features[:, 1:], shapes, on_axes, donors)

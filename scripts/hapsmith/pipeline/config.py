@@ -55,17 +55,9 @@ def resolve_config(given: Mapping[str, Any]) -> Config:
 
 def _settle_basis(config: Config, names_models: bool) -> None:
     """Make `basis` one or the other. The guarantee gets its panel and its model."""
-    release, reference = config["release"], config["reference"]
+    release, is_named = config["release"], bool(config["release"]["public_panel"])
+    panel = release["public_panel"] = _public_panel(config)
     own = [model for model in config["models"] if model["kind"] == GUARANTEED]
-    panel = release["public_panel"]
-    if panel == "reference" and not reference:
-        raise InputError("Config: release.public_panel is `reference`, and there is no reference.")
-    is_public = reference and reference["genotypes"] in (SIMULATED, *catalogue())
-    if panel == "reference" or (
-        not panel and is_public and (config["models"] or release["basis"] == GUARANTEE)
-    ):
-        panel = reference
-    release["public_panel"] = {"genotypes": panel} if isinstance(panel, str) else panel
     if not panel and (own or release["basis"] == GUARANTEE):
         raise InputError("Config: the guarantee needs release.public_panel, such as 1000g-30x.")
     if len(own) > 1 or (own and release["basis"] == AUDIT):
@@ -74,7 +66,29 @@ def _settle_basis(config: Config, names_models: bool) -> None:
         )
     release["basis"] = GUARANTEE if panel and release["basis"] != AUDIT else AUDIT
     if release["basis"] == GUARANTEE and not own:
-        config["models"] = [resolve_model(GUARANTEED), *config["models"] * names_models]
+        compares = names_models or (not is_named and _suits_applications(config["cohort"]))
+        config["models"] = [resolve_model(GUARANTEED), *(config["models"] if compares else [])]
+
+
+def _public_panel(config: Config) -> Config | None:
+    panel, reference = config["release"]["public_panel"], config["reference"]
+    if panel == "reference" and not reference:
+        raise InputError("Config: release.public_panel is `reference`, and there is no reference.")
+    if panel and panel != "reference":
+        return {"genotypes": panel} if isinstance(panel, str) else panel
+    is_shipped = reference and reference["genotypes"] in (SIMULATED, *catalogue())
+    wants_genomes = config["models"] or config["release"]["basis"] == GUARANTEE
+    return reference if panel or (is_shipped and wants_genomes) else None
+
+
+def _suits_applications(cohort: Config) -> bool:
+    """A reference is there for those, and they take a phased region."""
+    from hapsmith.cohort.survey import looks_unphased
+
+    path = Path(cohort["genotypes"])
+    return bool(
+        cohort["region"] and (cohort["phase"] or not (path.is_file() and looks_unphased(path)))
+    )
 
 
 def refuse_repeated_keys(paths: Iterable[str | Path]) -> None:
