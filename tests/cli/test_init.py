@@ -38,7 +38,7 @@ def test_unphased_genotypes_get_beagle_and_no_config_is_overwritten(tmp_path, mo
     assert yaml.safe_load((tmp_path / "hapsmith.yaml").read_text())["cohort"]["phase"] == "beagle"
     init(["in.vcf.gz", "--panel", "1000g-30x", "-o", "public.yaml"])
     plan = Plan(resolve_config(yaml.safe_load((tmp_path / "public.yaml").read_text())))
-    assert (plan.model_names, plan.config["cohort"]["phase"], [*plan.sources.panel]) == (
+    assert (plan.model_names, plan.config["cohort"]["phase"], [*plan.sources.panel_parts]) == (
         ["guaranteed"],
         None,
         ["7"],

@@ -12,21 +12,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hapsmith.cohort.phenotypes import Phenotypes
-from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.vcf import write_unphased_vcf
 from hapsmith.core.bits import BitMatrix
+from hapsmith.core.errors import InputError
 from hapsmith.core.layout import PACKAGE
 from hapsmith.core.seeds import Seeds
 from hapsmith.core.storage import sha256
-from hapsmith.guaranteed.inputs import prepare_question
+from hapsmith.guaranteed.inputs import prepare_question, read_donors
 from hapsmith.guaranteed.panel import Panel
+from hapsmith.guaranteed.sites import locate
 from hapsmith.pipeline.config import resolve_config
 from hapsmith.pipeline.in_memory import release_model
 from hapsmith.pipeline.plan import Plan
 from hapsmith.pipeline.steps.measuring import measure_donors
+from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.mechanism import SENSITIVITY, Curator
 from hapsmith.release.ledger import Ledger
-from measuring import fitted, world
+from making import run_program, vcf_text
+from measuring import fitted, of_population, world
 
 pytestmark = pytest.mark.xdist_group("guarantee")
 # So loose that this small cohort is asked every kind of question.
@@ -105,10 +108,10 @@ def with_donor(cohort, haplotypes, missing, **labels):
 
 
 def test_every_look_at_the_donors_is_paid_for(study):
-    *_, model, curator = study
+    model = study[3]
     purposes = {"counts", "labels", "ancestry", "frequencies", "traits", "effects", "new variants"}
     assert model.spent.keys() == purposes and len(model.variants.sites)
-    assert sum(model.spent.values()) == pytest.approx(1) and len(curator.spent) == len(curator.sums)
+    assert sum(model.spent.values()) == pytest.approx(1)
 
 
 def test_the_generator_reaches_the_donors_only_through_a_querys_batch():
@@ -118,8 +121,8 @@ def test_the_generator_reaches_the_donors_only_through_a_querys_batch():
         used = {
             n.attr for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.Attribute)
         }
-        # The digest decides only whether the question is new.
-        assert path.name == "answers.py" or not used & inner, path
+        # These read the cohort, tell whether the question is new, or only refuse.
+        assert path.stem in ("inputs", "answers", "refusals") or not used & inner, path
 
 
 @pytest.mark.parametrize("kind", ["extreme", "all missing", "relative", "own label"])
@@ -131,6 +134,98 @@ def test_an_added_donor_moves_no_sum_by_more_than_the_sensitivity(study, kind):
     values = pd.concat([pd.DataFrame({"mass": [-1e300], "ill": 7}), traits], ignore_index=True)
     other = asked(with_donor(cohort, rarer, missing, **labels), panel, values, curator.answers)[1]
     assert 0.2 < largest_change(curator, other) <= 1
+
+
+@pytest.mark.parametrize("is_array", [False, True])
+def test_a_sum_over_donors_is_exactly_that_of_its_parts(study, is_array):
+    """So no row depends, even in its last digit, on anyone else."""
+    cohort, panel, traits, *_ = study
+    cohort = cohort.take_sites(slice(None, None, 1 + 2 * is_array))
+    model, whole = asked(cohort, panel, traits)
+    first, second = (
+        asked(cohort.take_people(own), panel, traits[own].reset_index(drop=True), whole.answers)[1]
+        for own in (slice(333), slice(333, None))
+    )
+    assert model.list_is_given == is_array
+    for total, a, b in zip(whole.sums, first.sums, second.sums, strict=True):
+        assert total.eq(a.add(b, fill_value=0)).all()
+
+
+def test_a_migrants_own_rows_at_the_panels_common_sites_change_nothing_else():
+    """The cohort has lost alleles that the panel calls common, and only she has them."""
+    cohort, panel = of_population(world()[0], "NORTH", "SOUTH"), of_population(world()[1], "NORTH")
+    both, rest = (cohort.take_people(slice(start, None)) for start in (699, 700))
+    both, rest = (c.take_sites(c.alleles.row_sums() > 0) for c in (both, rest))
+    own = ~both.sites["id"].isin(rest.sites["id"])
+    assert panel.alleles.is_common()[panel.sites["id"].isin(both.sites["id"][own])].sum() > 10
+    model, curator = asked(both, panel, None)
+    same, other = asked(rest, panel, None, curator.answers)
+    assert model.sites.equals(same.sites) and 0 < largest_change(curator, other) <= 1
+
+
+def test_an_arrays_list_is_not_taken_as_given_where_one_donor_shows_in_it(tmp_path):
+    cohort, panel = of_population(world()[0], "NORTH", "SOUTH"), of_population(world()[1], "NORTH")
+    array = cohort.take_people(slice(699, None)).take_sites(slice(None, None, 2))
+    varying = array.take_sites(array.alleles.minor_counts() > 0)
+    measure = partial(measure_donors, max_auc=0.6, results=tmp_path / "a")
+    with pytest.raises(InputError, match="there for one donor"):
+        measure(cohort=varying, panel=Panel.of(panel))
+    assert not (tmp_path / "a").exists()
+    assert measure(cohort=array, panel=Panel.of(panel)).generator.list_is_given
+    listed = Panel.of(panel.take_sites(slice(None, None, 2)))
+    assert not measure(
+        cohort=varying, panel=listed, public_sites=array.sites
+    ).generator.list_is_given
+
+
+def test_a_panel_that_was_cut_from_the_cohort_is_refused(tmp_path):
+    cohort = world()[0]
+    panel = cohort.take_people(slice(None, None, 20))
+    panel.people["sample"] += "renamed"
+    with pytest.raises(InputError, match="105 of the public panel's 105 people are donors"):
+        measure_donors(cohort=cohort, panel=Panel.of(panel), max_auc=0.6, results=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        ["7 102 T G PASS 0/1 1/1 0/0"],
+        ["7 102 T G,C PASS 0/1 1/1 0/2"],
+        ["7 102 T C,G PASS 0/2 2/2 0/1"],
+        ["7 100 CAT CAG,C PASS 0/1 1/1 0/2"],
+        ["7 102 TA T,GA PASS ./. 0/0 0/1", "7 102 T G PASS 0/1 1/1 0/0"],
+    ],
+)
+@pytest.mark.parametrize("suffix", ["vcf", "pgen"])
+def test_one_donors_other_allele_does_not_change_how_the_others_are_read(tmp_path, records, suffix):
+    (tmp_path / "in.vcf").write_text(vcf_text(records))
+    if suffix == "pgen":
+        run_program("plink2", "--vcf", tmp_path / "in.vcf", "--make-pgen", "--out", tmp_path / "in")
+    cohort = read_donors({"genotypes": tmp_path / f"in.{suffix}"})
+    where = locate(
+        pd.DataFrame({"chrom": ["7"], "pos": 102, "ref": "T", "alt": "G"}), cohort.sites
+    )[0]
+    assert cohort.genotypes(where.rows).ravel().tolist() == [1, 2, 0]
+
+
+def test_a_plink_site_that_does_not_vary_is_still_typed(tmp_path):
+    (tmp_path / "in.ped").write_text("a a 0 0 0 0 G G T T\nb b 0 0 0 0 G G T T\n")
+    (tmp_path / "in.map").write_text("7 x 0 5\n7 y 0 9\n")
+    run_program("plink1.9", "--file", tmp_path / "in", "--make-bed", "--out", tmp_path / "in")
+    sites = pd.DataFrame({"chrom": "7", "pos": [5, 9], "ref": "A", "alt": ["G", "C"]})
+    where, flipped = locate(sites, read_donors({"genotypes": tmp_path / "in.bed"}).sites)
+    assert [where.rows.tolist(), where.swapped.tolist(), flipped.tolist()] == [
+        [0, 1],
+        [True, False],
+        [False, True],
+    ]
+
+
+def test_a_family_holds_together_whatever_its_first_id(tmp_path):
+    (tmp_path / "in.vcf").write_text(vcf_text(["7 5 A G PASS 0/1 0/0 1/1"], ("0", "NA", "c")))
+    (tmp_path / "sheet.csv").write_text("sample,family\n0,A\nNA,A\nc,\n")
+    cohort = read_donors({"genotypes": tmp_path / "in.vcf", "samples": tmp_path / "sheet.csv"})
+    assert Donors.of(cohort).families.tolist() == [0, 0, 1]
 
 
 @settings(max_examples=4)
@@ -181,12 +276,12 @@ def test_rows_of_her_own_change_nothing_else(study, tmp_path):
         "\n".join([*header[:-1], header[-1] + "\tnew", *map("\t".join, rows), ""])
     )
     before, after = (
-        read_cohort(tmp_path / n, split=True)[0] for n in ("without.vcf.gz", "with.vcf")
+        read_donors({"genotypes": tmp_path / n}) for n in ("without.vcf.gz", "with.vcf")
     )
     assert len(after.sites) > 2 * len(before.sites)
     model, curator = asked(before, panel, traits)
     same, other = asked(after, panel, traits.reindex(range(people + 1)), curator.answers)
-    assert not model.sites["given"].all() and model.sites.equals(same.sites)
+    assert not model.list_is_given and model.sites.equals(same.sites)
     assert 0 < largest_change(curator, other) <= 1
 
 
@@ -218,7 +313,7 @@ def test_no_filter_across_people_reaches_the_donors():
     given = {"genotypes": "a.vcf", "min_maf": 0.05, "sites": 100, "phase": "beagle"}
     sources = Plan(resolve_config({"cohort": given, "release": {"public_panel": "b.vcf"}})).sources
     assert (sources.donors["min_maf"], sources.donors["sites"]) == (None, None)
-    assert [sources.panel["all"].settings[key] for key in ("min_maf", "sites")] == [0.05, 100]
+    assert [sources.panel_parts["all"].settings[key] for key in ("min_maf", "sites")] == [0.05, 100]
 
 
 def test_no_cell_changes_how_another_is_read_or_which_columns_are(study, tmp_path):

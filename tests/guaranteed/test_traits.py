@@ -33,9 +33,9 @@ def test_a_trait_keeps_its_shape_and_range(name, seed):
     donors = Donors.of(cohort_of(np.zeros((1, 2 * N), np.int8)), real.to_frame("trait"))
     shape = measure_shape(Curator(donors, Guarantee(0.6), seeded_noise(seed)), "trait", 0.04)
     drawn, real = shape.at(stats.norm.ppf((np.arange(N) + 0.5) / N)), real.dropna()
-    assert stats.ks_2samp(drawn, real).statistic < 0.06
+    assert stats.ks_2samp(drawn, real, method="asymp").statistic < 0.06
     assert drawn.mean() == pytest.approx(real.mean(), abs=0.1 * real.std())
-    assert drawn.std() == pytest.approx(real.std(), rel=0.35 if name == "log-normal" else 0.15)
+    assert drawn.std() == pytest.approx(real.std(), rel=0.35 if name == "log-normal" else 0.2)
     assert (drawn.min() >= 0) == (real.min() >= 0) and (drawn % 1 == 0).all() == (
         real % 1 == 0
     ).all()

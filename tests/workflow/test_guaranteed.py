@@ -115,7 +115,7 @@ def test_the_report_and_the_page(study):
     results = study[0] / "results/biobank"
     with opened(results / "release/report.html") as page:
         assert "60 times in 100" in page.locator("#bound").inner_text()
-        assert page.locator("#given li").count() == 5
+        assert page.locator("#given li").count() == 6
         assert page.locator("#curve tr.like td").first.inner_text() == "0.6"
     with opened(results / "figures/index.html") as page:
         assert "guaranteed is in release/" in page.locator("#outcome").inner_text()

@@ -21,10 +21,10 @@ from hapsmith.figures.catalogue import FIGURES, STAGES, caption, figures_for
 from hapsmith.pipeline.config import refuse_repeated_keys, resolve_config
 from hapsmith.pipeline.freshness import Freshness, stop_at_config
 from hapsmith.pipeline.journal import Journal
+from hapsmith.pipeline.locating import companions_of, files_in
 from hapsmith.pipeline.messages import failure_message, plan_message, success_message
 from hapsmith.pipeline.names import any_of, results_of
 from hapsmith.pipeline.plan import Plan
-from hapsmith.pipeline.sources import companions_of, files_in
 from hapsmith.risk import NETWORK
 
 try:

@@ -8,7 +8,7 @@ ITS_FILES = {
     "samples": f"{RESULTS}/genomes/{GUARANTEED}.samples.tsv",
     "phenotypes": GENOMES["phenotypes"].format(model=GUARANTEED),
 }
-PANEL = collect(f"{RESULTS}/cohort/panel/{{part}}", part=sources.panel)
+PANEL = collect(f"{RESULTS}/cohort/panel/{{part}}", part=sources.panel_parts)
 PARTS = collect(f"{RESULTS}/chunks/{GUARANTEED}/{{share}}", share=sources.genome_jobs)
 SCORES = plan.config["release"]["public_scores"]
 
@@ -16,7 +16,7 @@ SCORES = plan.config["release"]["public_scores"]
 rule read_public_panel:
     """Read the public panel, or one chromosome of it. No donor has a say in this."""
     input:
-        lambda wildcards: given(sources.panel[wildcards.part].paths),
+        lambda wildcards: given(sources.panel_parts[wildcards.part].paths),
         **PUBLIC_SITES,
     output:
         store=directory(f"{RESULTS}/cohort/panel/{{part}}"),
@@ -25,7 +25,7 @@ rule read_public_panel:
     benchmark:
         benchmark_of("read_public_panel/{part}")
     wildcard_constraints:
-        part=any_of(sources.panel),
+        part=any_of(sources.panel_parts),
     priority: 2
     conda:
         ENVIRONMENT
@@ -34,7 +34,7 @@ rule read_public_panel:
         mem_mb=memory(3000),
     params:
         **step("measuring:read_public_panel"),
-        source=lambda wildcards: sources.panel[wildcards.part].settings,
+        source=lambda wildcards: sources.panel_parts[wildcards.part].settings,
     script:
         "../../scripts/run_step.py"
 
@@ -88,6 +88,7 @@ rule measure_donors:
         mem_mb=memory(6000),
     params:
         **step("measuring:measure_donors"),
+        shipped_panel=sources.panel.name,
         max_auc=plan.config["release"]["max_auc"],
         traits=lambda wildcards: plan.config["risk"]["traits"],
         covariates=lambda wildcards: COVARIATES,
@@ -144,7 +145,7 @@ rule join_genomes:
     params:
         **step("guaranteed:join_genomes"),
         people=lambda wildcards: plan.config["artificial_people"],
-        build=sources.panel_build,
+        build=sources.panel.build,
     script:
         "../../scripts/run_step.py"
 
@@ -172,8 +173,8 @@ rule publish_guaranteed:
         **step("guaranteed:publish_guaranteed"),
         name=lambda wildcards: plan.model_names[0],
         compared=lambda wildcards: lineup.offered_names,
-        source=sources.panel_name,
-        build=sources.panel_build,
+        source=sources.panel.name,
+        build=sources.panel.build,
     script:
         "../../scripts/run_step.py"
 

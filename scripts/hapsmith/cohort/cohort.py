@@ -15,7 +15,7 @@ from hapsmith.core.bits import BitMatrix
 from hapsmith.core.errors import InputError
 
 ALL = slice(None)
-MISSING = -1
+MISSING, NO_ALT = -1, "."
 SITE_TYPES = {"chrom": str, "pos": int, "id": str, "ref": str, "alt": str, "cm": float}
 
 

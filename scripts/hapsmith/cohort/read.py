@@ -69,8 +69,13 @@ def read_cohort(
         cohort = _thin(cohort, sites, site_filter.dropped)
     if sheet is not None:
         people = cohort.people[["sample"]].merge(sheet, on="sample")
-        # The genotype file's own pedigree, as a link from each person to a relative.
-        both = people.assign(father=cohort.people["family"], mother="")
+        # The genotype file's families join as shared parents. A bare label could be an ID like 0.
+        in_file = "file " + cohort.people["family"]
+        both = people.assign(
+            family="sheet " + people["family"],
+            father=in_file.mask(in_file == "file ", ""),
+            mother="",
+        )
         cohort = replace(cohort, people=people.assign(family=join_families(both)))
     centimorgans = genetic_positions(cohort.sites, Path(genetic_map) if genetic_map else None)
     cohort = replace(cohort, sites=cohort.sites.assign(cm=centimorgans))

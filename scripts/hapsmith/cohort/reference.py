@@ -24,7 +24,7 @@ def prepare_reference(panel: Cohort, cohort: Cohort, source: str) -> Cohort:
         raise InputError(f"The reference {source} has unphased genotypes, first {panel.unphased}.")
     panel = align_or_refuse(panel, cohort.sites, source)
     named = panel.people["sample"].isin(cohort.people["sample"]).to_numpy()
-    shared = named | _same_genotypes(panel, cohort)
+    shared = named | same_genotypes(panel, cohort)
     log.info("leaving out %d people who are in the cohort too, by name or genotype", shared.sum())
     if (~shared).sum() < 2:
         raise InputError(
@@ -34,7 +34,8 @@ def prepare_reference(panel: Cohort, cohort: Cohort, source: str) -> Cohort:
     return panel.take_people(~shared)
 
 
-def _same_genotypes(panel: Cohort, cohort: Cohort) -> Flags:
+def same_genotypes(panel: Cohort, cohort: Cohort) -> Flags:
+    """Which of the panel's people are in the cohort. It has the cohort's sites and alleles."""
     common = np.flatnonzero(panel.alleles.is_common())
     if not len(common):
         return np.zeros(len(panel.people), bool)

@@ -13,7 +13,7 @@ from hapsmith.guaranteed import projection
 from hapsmith.guaranteed.asking import lengths, times
 from hapsmith.guaranteed.panel import Populations
 from hapsmith.guaranteed.projection import Projection
-from hapsmith.guaranteed.sites import Measured, Rows
+from hapsmith.guaranteed.sites import Measured
 from hapsmith.privacy.donors import Donors
 
 MOST_SITES = 16_384
@@ -39,9 +39,8 @@ class AncestryMap:
     pure: Floats
 
     @classmethod
-    def of(cls, measured: Measured, where: Rows, populations: Populations, called: float) -> Self:
-        rows = evenly_spaced(len(measured.sites), MOST_SITES)
-        measured, where = measured[rows], where[rows]
+    def of(cls, measured: Measured, populations: Populations) -> Self:
+        measured = measured[evenly_spaced(len(measured.sites), MOST_SITES)]
         frequencies = populations.frequencies(measured.alleles)
         mean = frequencies.mean(axis=1, keepdims=True)
         axes = np.linalg.svd(frequencies - mean, full_matrices=False).U
@@ -54,19 +53,19 @@ class AncestryMap:
         homes = (populations.pure @ centres)[populations.ancestry[populations.of_person]]
         radius = max(float(np.quantile(lengths(places - homes), 0.5)), 1e-3)
         step = projection.MOST_SITES
-        runs = [slice(start, start + step) for start in range(0, len(rows), step)]
-        parts = [Projection.of(measured[r], where[r], axes[r], mean[r], called) for r in runs]
+        runs = [slice(start, start + step) for start in range(0, len(axes), step)]
+        parts = [Projection.of(measured[r], axes[r], mean[r]) for r in runs]
         return cls(parts, centres, whitening, radius, populations.pure)
 
     def place(self, donors: Donors) -> Floats:
         """Donors x axes, or NaN for one with few calls."""
-        groups, called, asked = np.zeros(len(donors), int), np.zeros(len(donors)), 0
-        for part in self.parts:
-            rows = part.where.rows[part.given]
-            called, asked = called + (donors.genotypes(rows) != MISSING).sum(0), asked + len(rows)
-        share = called / asked if asked else np.ones(len(donors))
-        total = sum(part(donors, groups) for part in self.parts)
-        return total / np.where(share >= LEAST_CALLED, share, np.nan)[:, None]
+        groups, start = np.zeros(len(donors), int), np.zeros((len(donors), len(self.whitening)))
+        total = sum((part(donors, groups) for part in self.parts), start)
+        if not self.parts[0].given:
+            return total
+        rows = np.concatenate([part.where.rows for part in self.parts])
+        called = (donors.genotypes(rows) != MISSING).mean(axis=0)
+        return total / np.where(called >= LEAST_CALLED, called, np.nan)[:, None]
 
     def distances(self, places: Floats, others: Floats) -> Floats:
         """In standard deviations of a population."""

@@ -1,7 +1,6 @@
 """The panel's LD axes: in each block of sites, the eigenvectors of its haplotypes' covariance."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from hapsmith.core.arrays import Floats, Integers
 from hapsmith.core.bits import BitMatrix
 from hapsmith.core.kernels import map_in_threads
 from hapsmith.guaranteed.projection import Projection
-from hapsmith.guaranteed.sites import Measured, Rows
+from hapsmith.guaranteed.sites import Measured
 from hapsmith.privacy.donors import Donors
 
 BLOCK_SITES, MOST_AXES = 1200, 300
@@ -30,10 +29,7 @@ class Axes:
     @classmethod
     def of(cls, measured: Measured, weights: Floats) -> Self:
         """`weights` are the haplotypes', and sum to 1."""
-        blocks = []
-        for rows in measured.sites.groupby("key", sort=False).indices.values():
-            ends = np.linspace(rows[0], rows[-1] + 1, -(-len(rows) // BLOCK_SITES) + 1)
-            blocks += [slice(*pair) for pair in pairwise(ends.round().astype(int).tolist())]
+        blocks = measured.runs(BLOCK_SITES)
         found = map_in_threads(lambda rows: leading(measured.alleles[rows], weights), blocks)
         vectors, variances, totals = zip(*found, strict=True)
         return cls(blocks, list(vectors), np.concatenate(variances), sum(totals))
@@ -67,10 +63,8 @@ class Deviations:
 
     axes: Axes
     measured: Measured
-    where: Rows
     expected: Floats
     """Sites x strata."""
-    called: float
 
     def along(self, axes: Integers) -> "Projections":
         return self.onto(self.axes.chosen(axes))
@@ -78,12 +72,7 @@ class Deviations:
     def onto(self, runs: list[tuple[slice, Floats]]) -> "Projections":
         """Each run of sites has its own vectors."""
         return Projections(
-            [
-                Projection.of(
-                    self.measured[r], self.where[r], vectors, self.expected[r], self.called
-                )
-                for r, vectors in runs
-            ]
+            [Projection.of(self.measured[r], vectors, self.expected[r]) for r, vectors in runs]
         )
 
 

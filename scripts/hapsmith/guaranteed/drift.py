@@ -5,8 +5,10 @@ cohort as a whole has one F, and so has each contrast between its strata.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from hapsmith.core.arrays import Floats, Integers, evenly_spaced
 from hapsmith.guaranteed import allocation, asking, weighted_sums
@@ -14,6 +16,7 @@ from hapsmith.guaranteed.allocation import budget
 from hapsmith.guaranteed.axes import Axes, Deviations
 from hapsmith.guaranteed.strata import Sorter, Strata
 from hapsmith.privacy.donors import Donors
+from hapsmith.privacy.guarantee import Guarantee
 from hapsmith.privacy.mechanism import Curator
 
 GRID = np.geomspace(1e-5, 1, 101)
@@ -21,6 +24,7 @@ USUAL_DRIFT, USUAL_CONTRAST, LOG_SD = 0.01, 0.001, 2.5
 MOST_CONTRASTS, LEAST_CONTRAST = 5, 0.02
 LABEL_WEIGHT = 0.1
 """How much two labels are expected to drift apart, beside two ancestries."""
+CURVE_AUCS, CURVE_GROWTH = (0.52, 0.55, 0.575, 0.6, 0.625, 0.65, 0.7, 0.75, 0.8), (1, 2, 4)
 PILOT_NOISE, FEWEST_PILOT_AXES, MOST_PILOT_AXES = 0.01, 16, 400
 
 
@@ -32,6 +36,8 @@ class Drift:
     """F of the cohort as a whole."""
     error: float
     """The squared error expected in its frequencies, as a share of the panel's."""
+    bought: float
+    """The sum of precision x λ behind that."""
 
 
 def contrasts(strata: Strata, ancestry_of: Integers) -> Floats:
@@ -85,12 +91,24 @@ def measure_drift(
     shrinkage = means.shrinkage(variances * sizes)
     shifts = axes.at_sites(means.axes, shrinkage * means.values @ features.T)
     gained = shrinkage[:, 0] @ axes.variances[means.axes] / axes.total_variance
-    return Drift(shifts, float(sizes[0]), float(1 - gained))
+    bought = means.precisions[:, 0] @ axes.variances[means.axes]
+    return Drift(shifts, float(sizes[0]), float(1 - gained), float(bought))
 
 
 def expected_error(axes: Axes, size: float, total: float) -> float:
     kept = axes.variances.sum() / axes.total_variance
     return 1 - kept * (1 - allocation.error_left(axes.variances, size * axes.variances, total))
+
+
+def curve(axes: Axes, drift: Drift, donors: float, chosen: Guarantee) -> pd.DataFrame:
+    """The error to expect at other limits, and with more donors."""
+    rows, rounded = [], round(float(f"{donors:.2g}"))
+    for times, max_auc in product(CURVE_GROWTH, sorted({*CURVE_AUCS, chosen.max_auc})):
+        total = drift.bought * (times * Guarantee(max_auc).mu / chosen.mu) ** 2
+        is_chosen = (times, max_auc) == (1, chosen.max_auc)
+        error = drift.error if is_chosen else expected_error(axes, drift.size, total)
+        rows.append((times * rounded, max_auc, error, is_chosen))
+    return pd.DataFrame(rows, columns=["donors", "max_auc", "error", "chosen"])
 
 
 def _measure(
@@ -106,9 +124,11 @@ def _measure(
         strata = sorter(batch)
         return strata, features[strata]
 
-    return weighted_sums.measure(
+    means = weighted_sums.measure(
         curator, "frequencies", deviations, features_of, wanted, donors, share
     )
+    # Rows that are lacking are so for every stratum alike, and leave the contrasts alone.
+    return means.with_noise(deviations.measured.misread * (np.arange(features.shape[1]) == 0))
 
 
 def _sizes(means: weighted_sums.Means, variances: Floats) -> Floats:

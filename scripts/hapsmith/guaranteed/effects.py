@@ -19,7 +19,8 @@ from hapsmith.guaranteed.strata import Sorter
 from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.mechanism import Curator
 
-SHARE = 0.2
+SHARE = 0.25
+"""Of the budget that is left."""
 USUAL_HERITABILITY, GRID = 0.2, np.geomspace(1e-3, 1, 61)
 LEAST_RECOVERED = 0.1
 """The share of a usual trait's genetic variance that makes measuring worth its price."""
@@ -78,14 +79,14 @@ def measured_effects(
     donors: float,
 ) -> dict[str, Effects]:
     """Of every trait, if the cohort can afford that, or else of none."""
-    axes = deviations.axes
+    axes, share = deviations.axes, SHARE * curator.left
     variances = axes.variances[:, None]
     # A trait's covariance with an axis is λ times its effect, and effects are alike on all axes.
     shape = variances**2 / (2 * axes.total_variance)
     problem = (
         variances,
         USUAL_HERITABILITY * shape,
-        budget(donors, curator.mu, SHARE) / max(len(shapes), 1),
+        budget(donors, curator.mu, share) / max(len(shapes), 1),
         1 / variances,
     )
     if not shapes or allocation.error_left(*problem) > 1 - LEAST_RECOVERED:
@@ -97,11 +98,10 @@ def measured_effects(
 
     wanted = allocation.precisions(*problem).repeat(len(shapes), axis=1)
     means = weighted_sums.measure(
-        curator, "effects", deviations, features_of, wanted, donors, SHARE
+        curator, "effects", deviations, features_of, wanted, donors, share
     )
     # The cohort's own sampling noise is no effect.
-    noise = 1 / means.precisions + variances[means.axes] / (2 * donors)
-    means = weighted_sums.Means(means.axes, means.values, 1 / noise)
+    means = means.with_noise(variances[means.axes] / (2 * donors))
     heritabilities = means.scales(shape[:, 0], GRID, np.zeros(len(GRID)))
     slopes = means.shrinkage(shape * heritabilities) * means.values / variances[means.axes]
     on_axes = np.zeros((len(variances), len(shapes)))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hapsmith.cohort.align import LEAST_SHARED
@@ -45,6 +46,18 @@ def read_panel(source: Mapping[str, Any], manifest: pd.DataFrame | None) -> Pane
             f"{name} has only {kept.sum():,} of the {wanted.sum():,} listed sites. {advice}"
         )
     return Panel.of(panel.take_sites(kept), name)
+
+
+def read_donors(source: Mapping[str, Any]) -> Cohort:
+    """With every SNP of a position. Of equal rows, the first gets the ALT alleles of all."""
+    cohort = read_cohort(**source, split=True)[0]
+    equal = cohort.sites.reset_index().groupby(["chrom", "pos", "ref", "alt"], sort=False)["index"]
+    firsts = equal.transform("first").to_numpy()
+    for row in np.flatnonzero(firsts != np.arange(len(firsts))):
+        cohort.alleles.words[firsts[row]] |= cohort.alleles.words[row]
+        if cohort.missing:
+            cohort.missing.words[firsts[row]] &= cohort.missing.words[row]
+    return cohort
 
 
 def prepare_question(

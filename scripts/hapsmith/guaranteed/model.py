@@ -32,6 +32,8 @@ class GuaranteedModel:
     strata: Strata
     sites: pd.DataFrame
     """Those that were measured."""
+    list_is_given: bool
+    """Whether they came from the cohort's own list, as an array's do."""
     drift: Drift
     variants: Variants
     traits: TraitModel

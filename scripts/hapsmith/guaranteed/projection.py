@@ -21,8 +21,8 @@ STEPS, LARGEST_WEIGHT, MOST_SITES = 32, 127, 2048
 @dataclass(frozen=True)
 class Projection:
     where: Rows
-    given: Flags
-    """At such a site a missing call adds nothing. At any other it has no ALT allele."""
+    given: bool
+    """If so, a missing call adds nothing. If not, it has no ALT allele."""
     centres: Alleles
     """Sites x groups: the expected genotype, in steps."""
     weights: Alleles
@@ -31,19 +31,15 @@ class Projection:
     """Groups x axes: what rounding the centres took away."""
 
     @classmethod
-    def of(
-        cls, measured: Measured, where: Rows, axes: Floats, frequencies: Floats, called: float
-    ) -> Self:
-        """`axes` is sites x axes, `frequencies` sites x groups, and `called` the call rate."""
+    def of(cls, measured: Measured, axes: Floats, frequencies: Floats) -> Self:
+        """`axes` is sites x axes, and `frequencies` is sites x groups."""
         assert len(axes) <= MOST_SITES
-        given = measured.sites["given"].to_numpy()
-        seen = np.where(given, 1, called * measured.coverage)[:, None]
-        expected, axes = 2 * STEPS * frequencies * seen, axes / seen
+        expected, axes = 2 * STEPS * frequencies * measured.seen, axes / measured.seen
         scales = np.abs(axes).max(axis=0, initial=1e-12) / LARGEST_WEIGHT
         centres, weights = np.rint(expected), np.rint(axes / scales)
         offsets = (centres - expected).T @ weights
         whole = centres.astype(np.int8), weights.astype(np.int8)
-        return cls(where, given, *whole, scales / (2 * STEPS), offsets)
+        return cls(measured.where, measured.given, *whole, scales / (2 * STEPS), offsets)
 
     def __call__(self, donors: Donors, groups: Integers) -> Floats:
         """Donors x axes, on the scale of allele frequencies."""
@@ -54,14 +50,14 @@ class Projection:
 
 @kernel()
 def _centred(
-    genotypes: Alleles, swapped: Flags, given: Flags, centres: Alleles, groups: Integers
+    genotypes: Alleles, swapped: Flags, given: bool, centres: Alleles, groups: Integers
 ) -> Array:
     centred = np.empty(genotypes.shape, np.float32)
     table = np.empty((centres.shape[1], 4), np.float32)
     places = (4 * groups + 1).astype(np.uint32)
     for site in range(len(genotypes)):
         for group, centre in enumerate(centres[site]):
-            table[group, 0] = 0 if given[site] else -centre
+            table[group, 0] = 0 if given else -centre
             for count in range(3):
                 table[group, count + 1] = STEPS * (2 - count if swapped[site] else count) - centre
         values = table.ravel()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 from scipy.special import ndtr, ndtri
 
 from hapsmith.core.arrays import Floats, Integers
@@ -15,7 +14,11 @@ CODES = np.arange(12.0)
 """A trait with only such values is a set of categories."""
 OCTAVES = 2.0 ** np.arange(-20, 41)
 EDGES = np.concatenate([-OCTAVES[::-1], [0], OCTAVES])
-ROUNDS, FEWEST_BINS, MOST_BINS = 3, 4, 24
+ROUNDS, FEWEST_BINS, MOST_BINS = 4, 5, 24
+WHOLE = 0.35
+"""The part of a row that tells whether its value is a whole number."""
+PER_BIN = 14
+"""The standard deviations of noise that a bin holds, on average."""
 CERTAIN, LIKELY = 4, 2.5
 """Standard deviations that a count needs, among many bins and among a few."""
 LARGEST_SCORE, DIGITS = 5, 5
@@ -38,7 +41,7 @@ class Shape:
             return np.take(self.values, np.searchsorted(self.scores, scores))
         values = np.interp(scores, self.scores, self.values)
         if self.kind == "whole":
-            return np.floor(values)
+            return np.rint(values)
         return np.array([float(f"{v:.{DIGITS}g}") for v in values * (abs(values) > OCTAVES[0])])
 
     def standardised(self, values: Floats) -> Floats:
@@ -46,7 +49,7 @@ class Shape:
         if self.kind == "categories":
             scores = np.interp(values, self.values, self._category_means()) / self.fidelity
         else:
-            scores = np.interp(values + (self.kind == "whole") / 2, self.values, self.scores)
+            scores = np.interp(values, self.values, self.scores)
         return np.nan_to_num(scores)
 
     @property
@@ -104,66 +107,56 @@ def _categories(curator: Curator, trait: str, first: Floats, share: float) -> Sh
 
 
 def _quantiles(curator: Curator, trait: str, octaves: Floats, share: float) -> Shape:
-    """Each round's bins are even in the score that the rounds before it give."""
-    held, sd = np.flatnonzero(octaves), curator.sd(share)
-    edges = np.union1d(EDGES[held], EDGES[held + 1])
-    below = np.append(0, octaves.cumsum())[np.searchsorted(EDGES, edges)] / octaves.sum()
-    known, whole = float(octaves.sum()), 0.0
+    """Each round's bins are even in the score that the round before it gives."""
+    known, whole, sd = float(octaves.sum()), 0.0, curator.sd(share)
+    tail = min(sd / known, 0.06)
+    scores, values = _knots(EDGES, octaves, tail)
     # A value may lie an octave beyond those that stood out, but not on the other side of zero.
-    limits = min(edges[0] / 2, edges[0] * 2), max(edges[-1] / 2, edges[-1] * 2)
-    tail = min(1.5 * sd / known, 0.15)
-    for round_ in range(1, ROUNDS):
-        bins = int(np.clip(known / (4 * sd), FEWEST_BINS, MOST_BINS))
-        levels = ndtri(1.5 * tail) * np.linspace(1, -1, bins - 1)
-        cuts = np.unique(np.interp(levels, *_knots(edges, below, tail, bounded=True)))
-
-        def rows(donors: Donors, cuts: Floats = cuts) -> Floats:
-            values = donors.values(trait)
-            counted = asking.one_hot(
-                np.where(np.isnan(values), -1, _bin(values, cuts)), len(cuts) + 1
-            )
-            return np.column_stack([counted, 0.3 * (values % 1 == 0)])
-
-        sums = curator.sum("traits", rows, len(cuts) + 2, 1.05, share).sums
-        counts, whole = sums[:-1], whole + sums[-1] / (0.3 * (ROUNDS - 1))
-        known = max(float(counts.sum()), known)
-        edges, below = (
-            np.append(edges, cuts),
-            np.append(below, counts.cumsum()[:-1] / max(counts.sum(), sd)),
-        )
-        if round_ == 1:
-            # The octaves that did not stand out were counted as empty, which is too coarse.
-            rough = (
-                (np.arange(len(edges)) < len(edges) - len(cuts))
-                & (edges > cuts[0])
-                & (edges < cuts[-1])
-            )
-            rough &= np.abs(edges) > OCTAVES[0]
-            edges, below = edges[~rough], below[~rough]
-    scores, values = _with_tails(*_knots(edges, below, tail, bounded=False), limits)
-    kind = "whole" if whole > 0.7 * known and np.ptp(values) > len(CODES) else "real"
+    limits = min(values[0] / 2, values[0] * 2), max(values[-1] / 2, values[-1] * 2)
+    bins = int(np.clip(known / (PER_BIN * sd), FEWEST_BINS, MOST_BINS))
+    levels = ndtri(CERTAIN * tail) * np.linspace(1, -1, bins - 1)
+    for _ in range(1, ROUNDS):
+        cuts = np.unique(np.interp(levels, scores, values))
+        counts, whole = _histogram(curator, trait, cuts, share)
+        if (counts := counts * (counts > LIKELY * sd)).any():
+            known = float(counts.sum())
+            scores, values = _knots(np.r_[values[0], cuts, values[-1]], counts, tail)
+    # An end that no cut came near says only where the values are not.
+    if (reached := (values >= cuts[0]) & (values <= cuts[-1]) | (values == 0)).sum() > 2:
+        scores, values = scores[reached], values[reached]
+    scores, values = _with_tails(scores, values, limits)
+    kind = "whole" if whole > 0.6 * known and np.ptp(values) > len(CODES) else "real"
     return Shape(kind, scores.tolist(), values.tolist(), known)
 
 
-def _knots(edges: Floats, below: Floats, tail: float, bounded: bool) -> tuple[Floats, Floats]:
-    """Scores and values where the share below is well known. `bounded` adds one on each side."""
-    order = np.argsort(edges, kind="stable")
-    edges, below = edges[order], isotonic_regression(below[order]).x
-    start, end = np.searchsorted(below, [tail, 1 - tail])
-    if bounded or end - start < FEWEST_BINS - 1:
-        start, end = max(start - 1, 0), end + 1
-    scores = ndtri(below[start:end].clip(tail / 2, 1 - tail / 2))
-    return scores + 1e-6 * np.arange(len(scores)), edges[start:end]
+def _histogram(curator: Curator, trait: str, cuts: Floats, share: float) -> tuple[Floats, float]:
+    """The donors below, between and above the cuts, and those whose value is a whole number."""
+
+    def rows(donors: Donors) -> Floats:
+        values = donors.values(trait)
+        bins = np.where(np.isnan(values), -1, _bin(values, cuts))
+        return np.column_stack([asking.one_hot(bins, len(cuts) + 1), WHOLE * (values % 1 == 0)])
+
+    sums = curator.sum("traits", rows, len(cuts) + 2, np.hypot(1, WHOLE), share).sums
+    return sums[:-1], float(sums[-1]) / WHOLE
+
+
+def _knots(edges: Floats, counts: Floats, tail: float) -> tuple[Floats, Floats]:
+    """The scores and values of the edges from the first bin that holds anyone to the last."""
+    held = np.flatnonzero(counts)
+    below = np.append(0, counts[held[0] : held[-1] + 1].cumsum()) / counts.sum()
+    scores = ndtri(below.clip(tail, 1 - tail)) + 1e-6 * np.arange(len(below))
+    return scores, edges[held[0] : held[-1] + 2]
 
 
 def _with_tails(
     scores: Floats, values: Floats, limits: tuple[float, float]
 ) -> tuple[Floats, Floats]:
-    """Each tail goes on as its outer third does: in the logarithm, if the values are positive."""
+    """Each tail goes on as its outer quarter does: in the logarithm, if the values are positive."""
     positive = values[0] > OCTAVES[0]
-    heights, third = np.log(values) if positive else values, max(len(scores) // 3, 1)
+    heights, quarter = np.log(values) if positive else values, max(len(scores) // 4, 1)
     tails = []
-    for end, inner, side in ((0, third, -1), (-1, -1 - third, 1)):
+    for end, inner, side in ((0, quarter, -1), (-1, -1 - quarter, 1)):
         slope = (heights[end] - heights[inner]) / side / max(abs(scores[end] - scores[inner]), 0.2)
         beyond = np.sort(np.linspace(side * LARGEST_SCORE, scores[end], 8, endpoint=False))
         reached = heights[end] + slope * (beyond - scores[end])

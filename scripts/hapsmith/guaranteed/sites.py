@@ -1,9 +1,9 @@
-"""The panel's sites at which the donors are measured, and where the cohort has them.
+"""The panel's sites at which the donors could be measured, and where the cohort has them.
 
 That the cohort's file has a row is itself a fact about the donors: it may be there for one
-carrier. So it is taken as given only at sites where every ancestry of the panel predicts dozens of
-copies of both alleles. Where that holds of REF alone, no row and a row without a carrier must come
-to the same: there, only ALT alleles are counted. Other sites are not measured.
+carrier. So where the cohort has nearly all of the panel's sites, only ALT alleles are counted, and
+no row is the same as a row without a carrier. An array has few of them, and its list has to be
+taken as given. That is done only where every ancestry of the panel predicts dozens of copies.
 """
 
 from dataclasses import dataclass, replace
@@ -13,73 +13,91 @@ import numpy as np
 import pandas as pd
 
 from hapsmith.cohort.align import LEAST_SHARED, is_ambiguous, match_sites, on_other_strand
-from hapsmith.cohort.cohort import Cohort
-from hapsmith.core.arrays import Flags, Floats, Integers, evenly_spaced
+from hapsmith.cohort.cohort import NO_ALT, Cohort
+from hapsmith.core.arrays import Flags, Floats, Integers, Selection, evenly_spaced
 from hapsmith.core.bits import BitMatrix
 from hapsmith.core.errors import InputError
 from hapsmith.guaranteed.panel import Panel, Populations
 from hapsmith.privacy.donors import NO_ROW
 
-COPIES, LOWEST_GIVEN, HIGHEST_GIVEN = 36, 0.05, 0.2
-"""A given site has this many predicted copies, within these limits on its frequency."""
-LOWEST_MEASURED = 0.003
-NEARLY_ALL = 0.9
+COPIES, LOWEST_COMMON, HIGHEST_COMMON = 36, 0.05, 0.2
+"""A common site has this many predicted copies of each allele, within these frequencies."""
+LOWEST_MEASURED, HIGHEST_MEASURED = 0.003, 0.97
+"""For ALT. A cohort that dropped a site where it is fixed would seem to have lost it."""
 MOST_UNLIKE = 0.01
 """With more of its sites flipped or swapped, a file's strand or REF cannot be relied on."""
+LEAST_ON_A_CHROMOSOME = 0.2
+"""The share of its common sites that the cohort must have, beside that of the fullest."""
 MOST_SITES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Where the cohort has some sites."""
+
+    rows: Integers
+    swapped: Flags
+
+    def __getitem__(self, rows: Selection) -> Self:
+        return type(self)(self.rows[rows], self.swapped[rows])
 
 
 @dataclass(frozen=True)
 class Measured:
     sites: pd.DataFrame
-    """`key`, `row` and `pos` in the panel, and whether each is `given`."""
+    """`key`, `row` and `pos` in the panel."""
     alleles: BitMatrix
     """The panel's."""
-    coverage: float
-    """The share of the panel's given sites that the cohort has."""
-    knows_ref: bool
-    """Whether it has them as the panel does. In a .bed, REF is often just the commoner allele."""
+    where: Rows
+    """Unless the list is `given`, only queries may use it."""
+    given: bool
+    """Whether the list is the cohort's own. If not, a missing call counts as REF."""
+    seen: float = 1
+    """The share of the donors' ALT alleles that are then seen."""
+    misread: float = 0
+    """The variance that this adds to a mean along any axis."""
 
-    def __getitem__(self, rows: Integers | slice) -> Self:
+    def __getitem__(self, rows: Selection) -> Self:
         sites = self.sites.iloc[rows].reset_index(drop=True)
-        return replace(self, sites=sites, alleles=self.alleles[rows])
+        return replace(self, sites=sites, alleles=self.alleles[rows], where=self.where[rows])
+
+    def runs(self, most: int) -> list[slice]:
+        """Of nearly equal length, each on one chromosome."""
+        found = []
+        for rows in self.sites.groupby("key", sort=False).indices.values():
+            parts = np.array_split(rows, -(-len(rows) // most))
+            found += [slice(int(part[0]), int(part[-1]) + 1) for part in parts]
+        return found
 
 
 @dataclass(frozen=True)
-class Rows:
-    """Where the cohort has the measured sites. Only queries may use it."""
-
-    rows: Integers
-    swapped: Flags
-
-    def __getitem__(self, rows: Integers | slice) -> Self:
-        return type(self)(self.rows[rows], self.swapped[rows])
+class SiteLists:
+    of_panel: Measured
+    of_cohort: Measured
+    knows_ref: bool
+    """Whether the cohort has the panel's REF. In a .bed it is often just the commoner allele."""
 
 
-def choose_sites(
+def list_sites(
     panel: Panel, populations: Populations, donors: float, cohort_sites: pd.DataFrame
-) -> tuple[Measured, Rows]:
-    """`donors` is their noisy number. If the cohort has nearly all given sites, rarer ones join."""
-    floor = np.clip(COPIES / (2 * donors), LOWEST_GIVEN, HIGHEST_GIVEN)
+) -> SiteLists:
+    """`donors` is their noisy number."""
+    floor = np.clip(COPIES / (2 * donors), LOWEST_COMMON, HIGHEST_COMMON)
     table = pd.concat(
         _describe(key, chromosome, populations, floor, cohort_sites)
         for key, chromosome in panel.chromosomes.items()
     )
-    given = table[table["given"]]
-    typed = given[given["theirs"] != NO_ROW]
-    _refuse_strangers(len(typed), len(given), len(cohort_sites))
-    coverage = len(typed) / given["key"].isin(typed["key"]).sum()
+    common = table[table["common"]]
+    _refuse_strangers(int(common["typed"].sum()), len(common), len(cohort_sites))
+    shares, typed = common.groupby("key")["typed"].mean(), common[common["typed"]]
+    chromosomes = shares.index[shares >= LEAST_ON_A_CHROMOSOME * shares.max()]
     one_strand = typed["flipped"].mean() <= MOST_UNLIKE
-    knows_ref = one_strand and typed["swapped"].mean() <= MOST_UNLIKE
-    wanted = np.where(table["given"], table["theirs"] != NO_ROW, coverage >= NEARLY_ALL)
-    table = table[wanted & table["key"].isin(typed["key"]) & (one_strand | ~table["ambiguous"])]
-    table = table.iloc[evenly_spaced(len(table), MOST_SITES)].reset_index(drop=True)
-    alleles = BitMatrix.stack(
-        panel.chromosomes[str(key)].alleles[rows.to_numpy()]
-        for key, rows in table.groupby("key", sort=False)["row"]
+    table = table[table["key"].isin(chromosomes) & (one_strand | ~table["ambiguous"])]
+    return SiteLists(
+        _measured(table, panel, given=False),
+        _measured(table[table["common"] & table["typed"]], panel, given=True),
+        bool(one_strand and typed["swapped"].mean() <= MOST_UNLIKE),
     )
-    measured = Measured(table[["key", "row", "pos", "given"]], alleles, coverage, bool(knows_ref))
-    return measured, Rows(table["theirs"].to_numpy(), table["swapped"].to_numpy())
 
 
 def locate(sites: pd.DataFrame, cohort_sites: pd.DataFrame) -> tuple[Rows, Flags]:
@@ -87,30 +105,47 @@ def locate(sites: pd.DataFrame, cohort_sites: pd.DataFrame) -> tuple[Rows, Flags
     rows, swapped = np.full(len(sites), NO_ROW), np.zeros(len(sites), bool)
     flipped = swapped.copy()
     for is_flipped, strand in ((True, on_other_strand(sites)), (False, sites)):
-        # Reversed, so that the first of two equal rows counts.
-        ours, theirs, other_way = (found[::-1] for found in match_sites(strand, cohort_sites))
-        rows[ours], swapped[ours], flipped[ours] = theirs, other_way, is_flipped
+        forms = [strand]
+        if (cohort_sites["alt"] == NO_ALT).any():
+            # A row at which the cohort does not vary may name only the allele that it has.
+            forms = [strand.assign(alt=NO_ALT), strand.assign(ref=NO_ALT), strand]
+        for form in forms:
+            # Reversed, so that the first of two equal rows counts.
+            ours, theirs, other_way = (found[::-1] for found in match_sites(form, cohort_sites))
+            rows[ours], swapped[ours], flipped[ours] = theirs, other_way, is_flipped
     return Rows(rows, swapped), flipped
 
 
 def _describe(
     key: str, panel: Cohort, populations: Populations, floor: float, cohort_sites: pd.DataFrame
 ) -> pd.DataFrame:
-    """A chromosome's sites that could be measured."""
     frequencies: Floats = populations.frequencies(panel.alleles) @ populations.pure.T
-    highest, given = frequencies.max(axis=1), frequencies.min(axis=1) >= floor
-    rows = np.flatnonzero((highest >= LOWEST_MEASURED) & (highest <= 1 - floor))
+    lowest, highest = frequencies.min(axis=1), frequencies.max(axis=1)
+    rows = np.flatnonzero(
+        (highest >= LOWEST_MEASURED) & (frequencies.mean(axis=1) <= HIGHEST_MEASURED)
+    )
     sites = panel.sites.iloc[rows].reset_index(drop=True)
     where, flipped = locate(sites, cohort_sites)
     return sites[["pos"]].assign(
         key=key,
         row=rows,
-        given=given[rows],
+        common=((lowest >= floor) & (highest <= 1 - floor))[rows],
+        typed=where.rows != NO_ROW,
         theirs=where.rows,
         swapped=where.swapped,
         flipped=flipped,
         ambiguous=is_ambiguous(sites),
     )
+
+
+def _measured(table: pd.DataFrame, panel: Panel, given: bool) -> Measured:
+    table = table.iloc[evenly_spaced(len(table), MOST_SITES)].reset_index(drop=True)
+    alleles = BitMatrix.stack(
+        panel.chromosomes[str(key)].alleles[rows.to_numpy()]
+        for key, rows in table.groupby("key", sort=False)["row"]
+    )
+    where = Rows(table["theirs"].to_numpy(), table["swapped"].to_numpy())
+    return Measured(table[["key", "row", "pos"]], alleles, where, given)
 
 
 def _refuse_strangers(found: int, common: int, rows: int) -> None:

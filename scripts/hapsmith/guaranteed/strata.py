@@ -8,10 +8,15 @@ import numpy as np
 
 from hapsmith.core.arrays import Floats, Integers
 from hapsmith.guaranteed import asking
-from hapsmith.guaranteed.ancestry import MOST_STEPS, AncestryMap, mixture_at
+from hapsmith.guaranteed.ancestry import CELL_SPACING, MOST_STEPS, AncestryMap, mixture_at
 from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.mechanism import THRESHOLD, Curator
 
+PURPOSE = "ancestry"
+PARTS = {"labels": 0.25, "cells": 0.25, "reach": 0.03, "means": 0.2, "spreads": 0.08}
+"""Of its share of the budget. What these leave goes to counting the strata again."""
+MISFIT = 0.05
+"""How far any mixture of the panel is from a stratum's true place, in the map's radius."""
 ROOM_FOR_POPULATIONS, MOST_LABELS = 25, 30
 SIGNIFICANT = 3
 MOST_STRATA, SPREAD_AXES = 32, 6
@@ -74,41 +79,35 @@ def find_strata(
     curator: Curator, ancestry: AncestryMap, donors: float, labelled: float, share: float
 ) -> tuple[Strata, Sorter]:
     """`donors` and `labelled` are noisy counts. At most `share` of the budget is spent."""
-    reserved = curator.left - share
-    named = _find_labels(curator, labelled, 0.25 * share)
-    sd = curator.sd(0.25 * share)
+    reserved, part = curator.left - share, {name: share * own for name, own in PARTS.items()}
+    named, sd = _find_labels(curator, labelled, part["labels"]), curator.sd(part["cells"])
     cells = ancestry.cells(int(np.clip(donors / (DONORS_PER_STEP * sd), 2, MOST_STEPS)))
     resolved = len(cells) > len(ancestry.pure)
-    codes, mixtures = (
-        np.arange(len(named) + 1).repeat(len(cells)),
-        np.vstack([cells] * (len(named) + 1)),
-    )
+    names = [*(name for _, name in named), ""]
+    codes, mixtures = np.arange(len(names)).repeat(len(cells)), np.vstack([cells] * len(names))
     every_cell = Sorter(ancestry, named, codes, mixtures @ ancestry.centres)
-    counts = asking.count(curator, "ancestry", every_cell, len(codes), 0.25 * share).sums
+    counts = asking.count(curator, PURPOSE, every_cell, len(codes), part["cells"]).sums
     kept = _kept_cells(counts.reshape(-1, len(cells)), sd, resolved)
     sorter = replace(every_cell, codes=codes[kept], places=every_cell.places[kept])
-    reach = REACH * asking.typical_length(
-        curator,
-        "ancestry",
-        lambda batch: asking.lengths(sorter.sort(batch)[1]),
-        ancestry.radius,
-        donors,
-        0.03 * share,
+
+    def distance(batch: Donors) -> Floats:
+        return asking.lengths(sorter.sort(batch)[1])
+
+    typical = asking.typical_length(
+        curator, PURPOSE, distance, ancestry.radius, donors, part["reach"]
     )
-    sizes, size_sd, offsets, offset_sds = _means(curator, sorter, reach, 0.2 * share)
-    fitted = [
-        mixture_at(place, max(error, 0.05 * ancestry.radius), ancestry.centres, expected)
-        for place, error, expected in zip(
-            sorter.places + offsets, offset_sds, mixtures[kept], strict=True
-        )
-    ]
+    sizes, size_sd, offsets, errors = _means(curator, sorter, REACH * typical, part["means"])
+    errors = errors.clip(min=MISFIT * ancestry.radius)
+    fits = zip(sorter.places + offsets, errors, mixtures[kept], strict=True)
+    fitted = [mixture_at(place, error, ancestry.centres, cell) for place, error, cell in fits]
     spreads: Floats = np.zeros((len(kept), offsets.shape[1], offsets.shape[1]))
-    if resolved or ancestry.distances(ancestry.centres, ancestry.centres).max() > 2 * SIGNIFICANT:
-        spreads = _spreads(curator, sorter, offsets, sizes, reach, 0.08 * share)
-    labels = [[*(name for _, name in named), ""][code] for code in sorter.codes]
-    strata = Strata(labels, sizes, size_sd, np.array(fitted), spreads)
+    if resolved or ancestry.distances(ancestry.centres, ancestry.centres).max() > CELL_SPACING:
+        spreads = _spreads(curator, sorter, offsets, sizes, REACH * typical, part["spreads"])
+    strata = Strata(
+        [names[code] for code in sorter.codes], sizes, size_sd, np.array(fitted), spreads
+    )
     if len(kept) > 1:
-        again = asking.count(curator, "ancestry", sorter, len(kept), curator.left - reserved)
+        again = asking.count(curator, PURPOSE, sorter, len(kept), curator.left - reserved)
         strata = strata.recounted(again.sums, again.sd)
     return strata, sorter
 
@@ -116,7 +115,7 @@ def find_strata(
 def _find_labels(curator: Curator, labelled: float, share: float) -> list[tuple[bool, str]]:
     """Populations come first if there are donors enough for several, and then broader groups."""
     room = labelled / (THRESHOLD * curator.sd(share))
-    levels = (False, True) if room > ROOM_FOR_POPULATIONS else (True,) * (room > 1.5)
+    levels = (False, True) if room > ROOM_FOR_POPULATIONS else (True,) if room > 1.5 else ()
     named: list[tuple[bool, str]] = []
     for broad in levels:
         taken = [name for _, name in named]
@@ -154,7 +153,7 @@ def _means(
         row = np.column_stack([np.ones(len(batch)), _within(offsets, reach)])
         return asking.one_hot(own, strata)[:, :, None] * row[:, None, :]
 
-    answer = curator.sum("ancestry", rows, strata * (axes + 1), 2**0.5, share)
+    answer = curator.sum(PURPOSE, rows, strata * (axes + 1), 2**0.5, share)
     sums = answer.sums.reshape(strata, -1)
     sizes = sums[:, 0].clip(min=answer.sd)
     return sizes, answer.sd, reach * sums[:, 1:] / sizes[:, None], reach * answer.sd / sizes
@@ -172,7 +171,7 @@ def _spreads(
         products = (scaled[:, :, None] * scaled[:, None, :]).reshape(len(batch), 1, -1)
         return asking.one_hot(own, strata)[:, :, None] * products
 
-    answer = curator.sum("ancestry", rows, strata * axes**2, 1, share)
+    answer = curator.sum(PURPOSE, rows, strata * axes**2, 1, share)
     whitening = sorter.ancestry.whitening
     scatter = np.linalg.inv(whitening @ whitening.T)[:axes, :axes]
     spreads = np.zeros((strata, means.shape[1], means.shape[1]))

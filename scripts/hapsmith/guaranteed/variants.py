@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from hapsmith.cohort.cohort import NO_ALT
 from hapsmith.cohort.regions import chromosome_key
 from hapsmith.core.arrays import Floats, Integers
 from hapsmith.core.bits import BitMatrix
@@ -19,7 +20,9 @@ from hapsmith.privacy.donors import NO_ROW, Donors
 from hapsmith.privacy.mechanism import THRESHOLD, Curator
 
 COLUMNS = ["key", "pos", "ref", "alt"]
-SELECTING, PLACING = 0.06, 0.04
+PURPOSE = "new variants"
+SELECTING, PLACING = 0.08, 0.06
+"""Shares of the budget that is left."""
 HIGHEST_THRESHOLD = 0.1
 """The search is not worth its price if only variants commoner than this could be found."""
 OCTAVES, REACH = 8, 1.4
@@ -71,7 +74,7 @@ class Candidates:
             lacking[own] = inside & ~sites["pos"][own].isin(public)
         if manifest is not None:
             lacking &= locate(sites, manifest)[0].rows != NO_ROW
-        sites = sites[lacking].drop_duplicates(COLUMNS)
+        sites = sites[lacking & (sites["alt"] != NO_ALT)].drop_duplicates(COLUMNS)
         self.names = ["\t".join(map(str, site)) for site in sites[COLUMNS].to_numpy()]
         self._rows = dict(zip(self.names, sites.index, strict=True))
 
@@ -79,11 +82,6 @@ class Candidates:
         """Donors x variants. A missing call has none."""
         rows = np.fromiter(map(self._rows.__getitem__, names), int, len(names))
         return donors.genotypes(rows).T.clip(min=0).astype(float)
-
-
-def lowest_frequency(donors: float, mu: float, length: float) -> float:
-    """That can be found, if a donor's copies of such variants have this root sum of squares."""
-    return THRESHOLD * length / (mu * np.sqrt(SELECTING) * 2 * donors)
 
 
 def find_variants(
@@ -95,45 +93,32 @@ def find_variants(
     weights: Floats,
 ) -> Variants:
     """`sizes` are the strata's, and `weights` those of the panel's haplotypes."""
-    donors = sizes.sum()
-    if lowest_frequency(donors, curator.mu, 2 * REACH) > HIGHEST_THRESHOLD:
+    donors, selecting = sizes.sum(), SELECTING * curator.left
+    longest = HIGHEST_THRESHOLD * 2 * donors / (THRESHOLD * curator.sd(selecting))
+    length = _typical_length(curator, candidates, donors) if longest > 2 * REACH else None
+    if length is None or length > longest:
         return Variants.none()
+    counts = curator.select(
+        PURPOSE, lambda _: candidates.names, candidates.copies, length, selecting
+    )
+    counts = counts.nlargest(MOST_VARIANTS)
+    sites = pd.DataFrame([str(name).split("\t") for name in counts.index], counts.index, COLUMNS)
+    sites = sites.astype({"pos": int}).assign(copies=counts).drop_duplicates(["key", "pos"])
+    if sites.empty:
+        return Variants.none()
+    return _place(curator, candidates, deviations, sorter, sites, sizes, weights, length)
+
+
+def _typical_length(curator: Curator, candidates: Candidates, donors: float) -> float | None:
+    """Where to clip a donor's copies, or None if hardly anyone has any."""
 
     def octaves(batch: Donors) -> Floats:
         return np.log2(1 + asking.lengths(candidates.copies(batch, candidates.names)))
 
     share = asking.share_for(curator, 0.15 * donors / OCTAVES, 0.001, 0.01)
-    typical = curator.sum("new variants", octaves, 1, OCTAVES, share)
-    length = REACH * max(2 ** min(typical.sums[0] / donors, OCTAVES) - 1, 1)
-    if (
-        typical.sums[0] < 2 * typical.sd
-        or lowest_frequency(donors, curator.mu, length) > HIGHEST_THRESHOLD
-    ):
-        return Variants.none()
-    counts = curator.select(
-        "new variants", lambda _: candidates.names, candidates.copies, length, SELECTING
-    )
-    sites = pd.DataFrame(
-        [str(name).split("\t") for name in counts.index], index=counts.index, columns=COLUMNS
-    )
-    sites = (
-        sites.loc[counts.nlargest(MOST_VARIANTS).index]
-        .astype({"pos": int})
-        .drop_duplicates(["key", "pos"])
-    )
-    if not len(sites):
-        return Variants.none()
-    return _place(
-        curator,
-        candidates,
-        deviations,
-        sorter,
-        sites,
-        counts[sites.index].to_numpy(),
-        sizes,
-        weights,
-        length,
-    )
+    answer = curator.sum(PURPOSE, octaves, 1, OCTAVES, share)
+    typical = 2 ** min(float(answer.sums[0]) / donors, OCTAVES) - 1
+    return REACH * max(typical, 1) if answer.sums[0] > 2 * answer.sd else None
 
 
 def _place(
@@ -142,12 +127,12 @@ def _place(
     deviations: Deviations,
     sorter: Sorter,
     sites: pd.DataFrame,
-    counts: Floats,
     sizes: Floats,
     weights: Floats,
     length: float,
 ) -> Variants:
     """Who carries each: of which strata they are, and what their haplotypes are like around it."""
+    counts = sites.pop("copies").to_numpy()
     windows = [
         _window(deviations.measured.sites, key, pos)
         for key, pos in zip(sites["key"], sites["pos"], strict=True)
@@ -169,7 +154,7 @@ def _place(
         )
 
     size = len(sites) * (len(sizes) + WINDOW_AXES)
-    answer = curator.sum("new variants", rows_of, size, 2**0.5 * length, PLACING)
+    answer = curator.sum(PURPOSE, rows_of, size, 2**0.5 * length, PLACING * curator.left)
     by_stratum, places = np.split(answer.sums.reshape(len(sites), -1), [len(sizes)], axis=1)
     by_stratum = by_stratum * (by_stratum > answer.sd) + sizes / sizes.sum()
     frequencies = by_stratum / by_stratum.sum(axis=1, keepdims=True) * counts[:, None] / (2 * sizes)

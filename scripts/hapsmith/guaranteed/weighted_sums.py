@@ -4,8 +4,9 @@ With the feature 1 that is the cohort's drift from the panel. With a trait it is
 covariance with the genotypes.
 """
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +20,8 @@ Features = Callable[[Donors], tuple[Integers, Floats]]
 """Each donor's stratum, and her features, which have a mean square of about 1."""
 CLIP = 0.95
 """In typical lengths."""
+USUALLY_KEPT, KEPT_SD = 0.88, 0.05
+"""The share of a donor's weight that clipping leaves."""
 LENGTH_AXES = 4000
 LENGTH_SD, TALLY = 0.04, 0.1
 """The error that is allowed in a typical length's logarithm, and a row's part that counts it."""
@@ -42,6 +45,10 @@ class Means:
             mass = np.exp(fit - fit.max()).cumsum()
             found.append(grid[np.searchsorted(mass, mass[-1] / 2)])
         return np.array(found)
+
+    def with_noise(self, variances: Floats) -> "Means":
+        """With this much more error in each value."""
+        return replace(self, precisions=self.precisions / (1 + self.precisions * variances))
 
     def shrinkage(self, priors: Floats) -> Floats:
         """`priors` has a row for every axis, measured or not."""
@@ -73,10 +80,8 @@ def measure(
         return query
 
     # A few blocks give the typical length well enough, and spare a second pass.
-    blocks = deviations.axes.block_of[axes]
-    some = np.flatnonzero(
-        blocks % -(-len(axes) // LENGTH_AXES) == blocks[0] % -(-len(axes) // LENGTH_AXES)
-    )
+    blocks, step = deviations.axes.block_of[axes], math.ceil(len(axes) / LENGTH_AXES)
+    some = np.flatnonzero((blocks - blocks[0]) % step == 0)
     squares, sample = (weights**2 * variances).sum(axis=1), weighted(some)
     guess = float(np.sqrt(squares[some].sum()))
     for_length = asking.share_for(curator, LENGTH_SD * donors, 0.002 * share, 0.04 * share)
@@ -92,8 +97,8 @@ def measure(
     answer = curator.sum(purpose, rows, size + 1, length, share - for_length)
     # The tally is clipped with the rest of a row, and so says what weight the donors had.
     tally, tally_sd = (value / (TALLY * length) for value in (answer.sums[-1], answer.sd))
-    trust = 1 / (1 + (tally_sd / (0.05 * donors)) ** 2)
-    weight = np.clip(trust * tally + (1 - trust) * 0.88 * donors, donors / 2, 1.1 * donors)
+    trust = 1 / (1 + (tally_sd / (KEPT_SD * donors)) ** 2)
+    weight = np.clip(trust * tally + (1 - trust) * USUALLY_KEPT * donors, donors / 2, 1.1 * donors)
     values = np.zeros(weights.shape)
     values[weights > 0] = answer.sums[:-1] / (weight * weights[weights > 0])
     return Means(axes, values, (weights * weight / answer.sd) ** 2)

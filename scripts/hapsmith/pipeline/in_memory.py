@@ -24,6 +24,7 @@ from hapsmith.guaranteed.panel import Panel
 from hapsmith.pipeline.config import Config
 from hapsmith.pipeline.journal import Journal
 from hapsmith.pipeline.lineup import Lineup
+from hapsmith.pipeline.public_panel import WHOLE
 from hapsmith.pipeline.sources import Sources
 from hapsmith.pipeline.steps.attacks import attack_genomes
 from hapsmith.pipeline.steps.checks import check_genomes
@@ -84,7 +85,10 @@ def guarantee_in_memory(config: Config, seeds: Seeds, folder: Path) -> Path:
     sources.refuse_absent_files()
     cohort, files = read_donors(sources.donors).store, sources.cohort.files
     claim_folder(folder, Roster.of(cohort.people["sample"]))
-    panel, traits = read_panel(sources.panel["all"].settings, None), config["cohort"]["phenotypes"]
+    panel, traits = (
+        read_panel(sources.panel_parts[WHOLE].settings, None),
+        config["cohort"]["phenotypes"],
+    )
     model = measure_donors(
         cohort=cohort,
         panel=panel,

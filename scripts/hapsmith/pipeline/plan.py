@@ -94,7 +94,7 @@ class Plan:
             "work": work | {"shadows": bool(lineup.considered), "traits": len(self.traits)},
             "ground": self.config["release"]["basis"] if has_ground else None,
             "too_few": self.too_few,
-            "panel_parts": self.sources.panel_parts,
+            "panel_parts": list(self.sources.panel.settings.values()) if self.sources.panel else [],
         }
 
     def contest(self) -> dict[str, Any]:

@@ -19,8 +19,8 @@ from hapsmith.release.limits import FALSE_POSITIVE_RATE
 GIVEN = {
     "panel": "The reference panel is public. The genomes are long pieces of its haplotypes.",
     "sites": (
-        "It is no secret which of the panel's common sites the cohort was typed at: those where "
-        "every ancestry of the panel predicts dozens of copies of each allele."
+        "It is no secret which chromosomes the cohort has, or how its file codes strands and "
+        "alleles. Where the file has no row, everyone has the panel's REF allele or no call."
     ),
     "families": (
         "It is no secret who is of one family, as the cohort declares it. A family counts as one "
@@ -32,7 +32,12 @@ GIVEN = {
         "filtering sites by their frequency or imputing within the cohort, is outside the bound."
     ),
     "settings": "The settings and the traits' names were not chosen with any one donor in mind.",
+    "history": "It is no secret that the cohort had other releases, or changed between them.",
 }
+GIVEN_LIST = (
+    "It is no secret which of the panel's common sites the cohort was typed at, or how its file "
+    "codes their alleles. Every ancestry of the panel predicts dozens of copies of each."
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ def write_guaranteed(
         "epsilon": bound.epsilon,
         "delta": bound.delta,
         "protects": "adding or removing any one donor, or any one declared family",
-        "taken_as_given": GIVEN,
+        "taken_as_given": GIVEN | ({"sites": GIVEN_LIST} if model.list_is_given else {}),
         "shares_of_mu_squared": {name: round(share, 4) for name, share in model.spent.items()},
         "releases_on_record": len(releases),
         "max_auc_of_all_releases": round(Guarantee.of_all(releases).max_auc, 4),

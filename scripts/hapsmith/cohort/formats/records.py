@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from hapsmith.cohort.cohort import Cohort, unlabelled_people
+from hapsmith.cohort.cohort import NO_ALT, Cohort, unlabelled_people
 from hapsmith.cohort.regions import MAX_POSITION, Region, chromosome_key, covers
 from hapsmith.core.arrays import Alleles, Integers
 from hapsmith.core.bits import CELLS_PER_CHUNK, BitMatrix
@@ -50,14 +50,19 @@ class Record(NamedTuple):
     """Which of the file's alleles is ALT."""
 
     def split(self) -> Iterator["Record"]:
-        """A record for each ALT allele, without the padding that a longer one brought."""
+        """A record for each ALT allele. A SNP loses the padding that a longer allele brought."""
         for allele, alt in enumerate(self.alts, start=1):
-            padded = len(alt) == len(self.ref) and alt[1:].upper() == self.ref[1:].upper()
-            ref, alt = (self.ref[:1], alt[:1]) if padded else (self.ref, alt)
+            # PLINK 1 writes 0 for an allele that nobody has.
+            pos, ref, alt = self.pos, self.ref.upper(), NO_ALT if alt == "0" else alt.upper()
+            differing = [
+                at for at, pair in enumerate(zip(ref, alt, strict=False)) if len({*pair}) > 1
+            ]
+            if len(ref) == len(alt) and len(differing) == 1:
+                pos, ref, alt = pos + differing[0], ref[differing[0]], alt[differing[0]]
             calls = self.calls
             if len(self.alts) > 1:
                 calls = np.where(calls < 0, calls, calls == allele)
-            yield self._replace(ref=ref, alts=[alt], calls=calls, allele=allele)
+            yield self._replace(pos=pos, ref=ref, alts=[alt], calls=calls, allele=allele)
 
     def described(self) -> tuple[str, int, str, str, str]:
         ref, alt = self.ref.upper(), self.alts[0].upper()
@@ -73,7 +78,7 @@ class SiteFilter:
     most: int | None = None
     """How many positions to read before stopping."""
     split: bool = False
-    """Keep every SNP at a position, so that one person's third allele cannot drop a site."""
+    """Keep each SNP at a position, and sites without ALT, so that no one person decides a site."""
     min_maf: float = 0
     """Only for formats whose records have their calls. It spares the memory of the others."""
     dropped: Counter[str] = field(default_factory=Counter)
@@ -126,6 +131,8 @@ class SiteFilter:
             return "failed FILTER"
         if len(record.alts) > 1:
             return "multiallelic"
+        if self.split and record.ref in BASES and record.alts == [NO_ALT]:
+            return None
         if len({allele.upper() for allele in (record.ref, *record.alts)} & BASES) != 2:
             return "not a SNP"
         if self.min_maf and len(record.calls):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from hapsmith.cohort import read
 from hapsmith.cohort.cohort import Cohort
 from hapsmith.guaranteed import inputs
 from hapsmith.guaranteed.answers import keep_answers, kept_answers, question_digest
 from hapsmith.guaranteed.fitting import fit_guaranteed
 from hapsmith.guaranteed.model import GuaranteedModel
 from hapsmith.guaranteed.panel import Panel
+from hapsmith.guaranteed.refusals import refuse_donors_as_panel, refuse_own_rows
 from hapsmith.pipeline.steps.cohort_files import PhenotypeFile, SnpList
 from hapsmith.pipeline.steps.files import Outputs, Tables
 from hapsmith.privacy.guarantee import Guarantee
@@ -37,7 +37,7 @@ def read_public_panel(source: dict[str, Any], public_sites: SnpList | None = Non
 
 
 def read_donors(source: dict[str, Any]) -> Read:
-    return Read(read.read_cohort(**source, split=True)[0])
+    return Read(inputs.read_donors(source))
 
 
 def measure_donors(
@@ -46,6 +46,7 @@ def measure_donors(
     panel: StoredPanel,
     max_auc: float,
     results: Path,
+    shipped_panel: str | None = None,
     traits: list[str] | None = None,
     covariates: Sequence[str] = (),
     scored_traits: Sequence[str] = (),
@@ -67,7 +68,10 @@ def measure_donors(
     if model := kept_answers(results, digest):
         log.info("The noisy answers of an earlier run serve again, at no cost in privacy.")
     else:
+        if not shipped_panel:
+            refuse_donors_as_panel(cohort, panel)
         model = fit_guaranteed(Curator(donors, Guarantee(max_auc)), panel, cohort.sites, request)
+        refuse_own_rows(cohort, panel, model)
     # The ledger first, so that no kill can leave answers that it does not count.
     Ledger(results).enter(MEASURED, [model.digest()], max_auc)
     keep_answers(results, digest, model)

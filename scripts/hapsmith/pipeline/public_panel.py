@@ -1,0 +1,96 @@
+"""The public panel's files: one, or a download for each chromosome."""
+
+import hashlib
+from collections.abc import Mapping
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from hapsmith.cohort.regions import Region, parse_regions
+from hapsmith.core.errors import InputError
+from hapsmith.pipeline.config import Config, catalogue
+from hapsmith.pipeline.locating import Download, Source, beside_cohort, locate
+
+WHOLE = "all"
+AUTOSOMES = [str(number) for number in range(1, 23)]
+WHOLE_CHROMOSOME_MAF = 0.01
+BUILD_NAMES = {
+    **dict.fromkeys(("grch37", "hg19", "b37"), "GRCh37"),
+    **dict.fromkeys(("grch38", "hg38", "b38"), "GRCh38"),
+}
+
+
+class PublicPanel:
+    def __init__(self, config: Config, cohort_build: str, simulated_folder: str) -> None:
+        cohort, given = config["cohort"], config["release"]["public_panel"]
+        # A filter on the cohort's own frequencies would void the guarantee, so it is the panel's.
+        inherited = {key: cohort[key] for key in ("min_maf", "genetic_map")}
+        inherited["sites"] = cohort["sites"] if isinstance(cohort["sites"], int) else None
+        own = {key: value for key, value in given.items() if value is not None}
+        panel = beside_cohort(inherited | own, cohort)
+        shipped = catalogue().get(panel["genotypes"])
+        self.name: str | None = panel["genotypes"] if shipped else None
+        """Only a shipped one is named in the release. A user's path may say too much."""
+        self.build: str | None = shipped["build"] if shipped else cohort["genome_build"]
+        _refuse_the_cohort(panel, cohort)
+        self.settings = {WHOLE: panel}
+        """Of each part, which one job reads."""
+        if shipped:
+            self._refuse_other_build(cohort_build)
+            self.settings = _by_chromosome(panel, cohort, bool(config["release"]["public_sites"]))
+        self.parts = {
+            part: _chromosome(own) if shipped else locate(own, simulated_folder)
+            for part, own in self.settings.items()
+        }
+
+    def _refuse_other_build(self, cohort_build: str) -> None:
+        theirs = BUILD_NAMES.get(cohort_build.lower().split(".")[0])
+        if theirs and theirs != self.build:
+            raise InputError(
+                f"Config: the cohort is on the genome build {theirs}, and the public panel "
+                f"{self.name} is on {self.build}. 1000g-30x is on GRCh38, and 1000g-phase3 on "
+                "GRCh37."
+            )
+
+
+def _refuse_the_cohort(panel: Mapping[str, Any], cohort: Mapping[str, Any]) -> None:
+    """One file may hold both, if a sheet tells the public people apart."""
+    ours, theirs = (Path(source["genotypes"]) for source in (cohort, panel))
+    selects = panel["samples"] and (panel["populations"] or panel["samples"] != cohort["samples"])
+    if ours.is_file() and theirs.is_file() and ours.samefile(theirs) and not selects:
+        raise InputError(
+            "Config: release.public_panel is the cohort itself. The release copies the panel's "
+            "haplotypes, so they must be public already."
+        )
+
+
+def _by_chromosome(panel: Config, cohort: Config, has_manifest: bool) -> dict[str, Config]:
+    regions = parse_regions(panel["region"] or _autosomes_in(Path(cohort["genotypes"])))
+    grouped = {key: list(map(str, own)) for key, own in groupby(regions, lambda r: r.chromosome)}
+    if panel["min_maf"] is None and all(r.is_whole for r in regions) and not has_manifest:
+        panel = panel | {"min_maf": WHOLE_CHROMOSOME_MAF}
+    if isinstance(panel["sites"], int):
+        # Not by the cohort's own chromosomes, to which one donor's row could add.
+        parts = len(grouped if panel["region"] else AUTOSOMES)
+        panel = panel | {"sites": max(panel["sites"] // parts, 2)}
+    return {key: panel | {"region": own} for key, own in grouped.items()}
+
+
+def _autosomes_in(genotypes: Path) -> list[str]:
+    # Every cluster job parses the Snakefile, and most need no pysam for that.
+    from hapsmith.cohort.survey import chromosomes_in
+
+    found = chromosomes_in(genotypes) or ()
+    return [key for key in AUTOSOMES if key in found] or AUTOSOMES
+
+
+def _chromosome(settings: Config) -> Source:
+    """A whole one is fetched as it is, so that its download can be resumed."""
+    source, region = locate(settings, ""), Region.parse(settings["region"][0])
+    if not source.genotypes or not region.is_whole:
+        return source
+    url = source.genotypes.url.replace("{chromosome}", region.chromosome)
+    name = f"chr{region.chromosome}.{hashlib.sha256(url.encode()).hexdigest()[:12]}.vcf.gz"
+    path = str(Path(source.genotypes.path).with_name(name))
+    files, options = source.files | {"genotypes": path}, source.options | {"region": None}
+    return Source(files, options, Download(url, path), source.sheet)
