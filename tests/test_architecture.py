@@ -87,7 +87,9 @@ def test_a_new_generator_is_one_file_and_one_line(tmp_path, monkeypatch):
     (tmp_path / "novel.py").write_text(NEW_GENERATOR)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(generators.KINDS, "novel", "novel:NOVEL")
-    lineup = Plan(resolve_config({"models": [{"kind": "novel", "layers": "3"}]})).lineup
+    lineup = Plan(
+        resolve_config({"models": [{"kind": "novel", "layers": "3"}], "reference": None})
+    ).lineup
     assert lineup.on_gpu == lineup.considered == ["novel"]
     assert "training" in figures_for(["genomes"], lineup.shows)
     cohort = cohort_of(structured_alleles(10, 5))

@@ -31,7 +31,9 @@ def test_no_release_is_lost_nor_a_file_that_was_put_in_one(tmp_path):
         publish(tmp_path, tmp_path / "draft")
 
     def contents(pattern):
-        return [path.read_text() for path in sorted(tmp_path.glob(pattern))]
+        return [
+            path.read_text() for path in sorted(tmp_path.glob(pattern)) if path.name != "SHA256SUMS"
+        ]
 
     release("first")
     (tmp_path / "release/letter").write_text("mine")

@@ -24,6 +24,7 @@ pytestmark = pytest.mark.xdist_group("chunks")
 CHUNKED = {
     "name": "chunked",
     "simulation": {"people": 100, "length": 100_000},
+    "release": {"basis": "audit"},
     "models": [
         {"kind": "forest", "min_count": 2, "chunk_sites": 200},
         {"kind": "rbm", "updates": 20, "checkpoints": 2, "chunk_sites": 200},

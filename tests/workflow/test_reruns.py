@@ -129,7 +129,7 @@ def test_new_dates_and_lost_records_rerun_nothing_and_the_seed_does_not_give_the
     )
     (study.folder / "in.vcf.gz").touch()
     study.lose_snakemakes_records()
-    assert not planned_jobs(study.folder, study.config, "sample")
+    assert planned_jobs(study.folder, study.config, "sample") == {"write_plan"}
 
 
 @pytest.mark.parametrize(

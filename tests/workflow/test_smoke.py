@@ -135,7 +135,9 @@ def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path, t
     )
     profile = f"--profile={ROOT}/config/profiles/slurm"
     targets = target, "results/smoke/risk/accuracy.tsv"
-    terminal = run(tmp_path, SMOKE, *targets, profile, *quick.split(), command=command, cores=4)
+    # Each job takes Slurm ten seconds, so the quick run leaves out the guaranteed model's.
+    config = SMOKE | {"release": {"basis": "auto" if target == "all" else "audit"}}
+    terminal = run(tmp_path, config, *targets, profile, *quick.split(), command=command, cores=4)
     for model in ("forest", "rbm", "gan"):
         name = f"genomes/{model}.vcf.gz"
         assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)

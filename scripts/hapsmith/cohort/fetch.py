@@ -26,6 +26,8 @@ from hapsmith.core.errors import FetchError, InputError
 log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 60
+# What has arrived of a chunk is lost at a break.
+CHUNK_BYTES = 4096
 retrying = retry(
     retry=retry_if_exception_type(FetchError),
     stop=stop_after_attempt(3),
@@ -69,7 +71,7 @@ def _complete(url: str, partial: Path, version: Path) -> None:
                 with partial.open("ab") as file:
                     file.truncate(before - 1 if resumed else 0)
                     version.write_text(_strong_validator(response.headers))
-                    file.writelines(response.iter_content(1 << 14))
+                    file.writelines(response.iter_content(CHUNK_BYTES))
             return
         except requests.RequestException as error:
             # Only an attempt that brought nothing new counts against the limit.

@@ -23,7 +23,15 @@ from hapsmith.cohort.regions import Region, chromosome_key, covers
 SURVEYED_BYTES = 30_000_000
 LONGEST_GAP, USUAL_CHROMOSOME = 1_000_000, 130_000_000
 USUAL_SPACING, FIRST_SITES = 1000, 20
-UNREADABLE = OSError, ValueError, EOFError, LookupError, NotImplementedError, zlib.error
+UNREADABLE = (
+    OSError,
+    ValueError,
+    EOFError,
+    LookupError,
+    StopIteration,
+    NotImplementedError,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)
@@ -34,14 +42,22 @@ class Extent:
 
 
 def headcount(path: Path) -> int | None:
-    """None if the file is of another format or is faulty, which reading it will explain."""
+    """None if it is no file here or is faulty, which reading it will explain."""
     with suppress(*UNREADABLE):
         if _is_plink(path):
-            return sum(1 for _ in _rows(plink_companions(path)[1]))
-        if not _is_haplotypes(path):
+            return count_rows(plink_companions(path)[1])
+        if plain_suffix(path) == ".hapt":
+            return count_rows(path) // 2
+        if _is_haplotypes(path):
+            return next(len(b" ".join(cells).split()) // 2 for cells, _ in _rows(path))
+        if path.is_file():
             with _opened(path) as file:
                 return len(file.header.samples)
     return None
+
+
+def count_rows(path: Path) -> int:
+    return sum(1 for _ in _rows(path))
 
 
 def chromosomes_in(path: Path) -> list[str] | None:

@@ -12,7 +12,9 @@ from hapsmith.release.limits import MIN_PANEL
 def too_few_to_audit(config: Config) -> dict[str, str] | None:
     """The `reason` and the `remedy`, if the attacker cannot be given people enough."""
     share = config["split"]["validation"]
-    people = _most_people(config, enough=MIN_PANEL / share if share else math.inf)
+    people = config["simulation"]["people"]
+    if config["cohort"]["genotypes"] != SIMULATED:
+        people = most_people(config["cohort"], MIN_PANEL / share if share else math.inf)
     if people is None or (panel := math.ceil(share * people)) >= MIN_PANEL:
         return None
     needed = (
@@ -26,19 +28,16 @@ def too_few_to_audit(config: Config) -> dict[str, str] | None:
     }
 
 
-def _most_people(config: Config, enough: float) -> int | None:
-    """No more than this many will be read. None if the cohort is yet to be downloaded."""
-    cohort = config["cohort"]
-    if cohort["genotypes"] == SIMULATED:
-        return int(config["simulation"]["people"])
+def most_people(source: Config, enough: float = 0) -> int | None:
+    """No more than this many will be read. The sheet is left unread if there are not `enough`."""
     # Every cluster job parses the Snakefile, so these are imported only if they can matter.
     from hapsmith.cohort.survey import headcount
 
-    people = headcount(Path(cohort["genotypes"])) if Path(cohort["genotypes"]).is_file() else None
-    if people is not None and people >= enough and Path(cohort["samples"] or "").is_file():
+    people, sheet = headcount(Path(source["genotypes"])), Path(source["samples"] or "")
+    if (people is None or people >= enough) and sheet.is_file():
         from hapsmith.cohort.sheets import in_populations, read_sheet
 
         with suppress(InputError):
-            sheet = in_populations(read_sheet(Path(cohort["samples"])), cohort["populations"])
-            return min(people, len(sheet))
+            listed = len(in_populations(read_sheet(sheet), source["populations"]))
+            return min(people or listed, listed)
     return people

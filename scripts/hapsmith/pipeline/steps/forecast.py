@@ -3,20 +3,18 @@
 import logging
 from pathlib import Path
 
-from hapsmith.cohort.read import read_names
 from hapsmith.cohort.regions import parse_regions
-from hapsmith.cohort.sheets import in_populations, read_sheet, read_snp_list
-from hapsmith.cohort.survey import Extent, extent_of, length_of
+from hapsmith.cohort.survey import Extent, count_rows, extent_of, length_of
 from hapsmith.pipeline import forecast
 from hapsmith.pipeline.config import SIMULATED, Config, catalogue
 from hapsmith.pipeline.forecast import Size, Work
-from hapsmith.pipeline.steps.files import Outputs
+from hapsmith.pipeline.headcount import most_people
 
 log = logging.getLogger(__name__)
 
 SIMULATED_PER_MB, SEQUENCED_PER_MB, COMMON_PER_MB = 5000, 25_000, 4500
 USUAL_PEOPLE, USUAL_MEGABASES = 2500, 20
-"""For a file at a URL, of which nothing is known yet."""
+"""For a file of which nothing is known yet."""
 
 
 def write_plan(
@@ -26,7 +24,7 @@ def write_plan(
     ground: str | None,
     too_few: dict[str, str] | None,
     panel_parts: list[Config],
-) -> Outputs:
+) -> dict[str, str]:
     """`sheet` is the cohort's, which a public one downloads."""
     cohort = _size(settings["cohort"] | {"samples": sheet}, settings)
     cost = forecast.other_cost(cohort, work)
@@ -42,7 +40,7 @@ def _guaranteed_cost(cohort: Size, panel_parts: list[Config], settings: Config) 
     parts = [_size(part, settings) for part in panel_parts]
     sites, length = sum(p.extent.sites for p in parts), sum(p.extent.megabases for p in parts)
     if manifest := settings["release"]["public_sites"]:
-        sites = min(sites, len(read_snp_list(Path(manifest))))
+        sites = min(sites, count_rows(Path(manifest)))
     panel, asked = Size(parts[0].people, Extent(sites, length)), settings["artificial_people"]
     people = sum(asked.values()) if isinstance(asked, dict) else asked
     fetched = (
@@ -57,18 +55,12 @@ def _size(source: Config, settings: Config) -> Size:
     """Of a cohort that may be yet to be simulated or downloaded."""
     name, regions = source["genotypes"], parse_regions(source["region"])
     if Path(name).is_file():
-        keys = ("genotypes", "legend", "samples", "populations")
-        people, extent = (
-            len(read_names(*map(source.__getitem__, keys))),
-            extent_of(Path(name), regions),
-        )
+        people, extent = most_people(source) or USUAL_PEOPLE, extent_of(Path(name), regions)
     elif name == SIMULATED:
         people, length = settings["simulation"]["people"], settings["simulation"]["length"] / 1e6
         extent = Extent(SIMULATED_PER_MB * length, length)
     else:
-        people = catalogue().get(name, {}).get("people", USUAL_PEOPLE)
-        if (sheet := Path(source["samples"] or "")).is_file():
-            people = len(in_populations(read_sheet(sheet), source["populations"]))
+        people = most_people(source) or catalogue().get(name, {}).get("people", USUAL_PEOPLE)
         length = length_of(regions) / 1e6 or USUAL_MEGABASES
         extent = Extent((COMMON_PER_MB if source["min_maf"] else SEQUENCED_PER_MB) * length, length)
     most = source["sites"] if isinstance(source["sites"], int) else extent.sites
