@@ -18,7 +18,7 @@ from hapsmith.core.errors import InputError
 from hapsmith.core.layout import PACKAGE
 from hapsmith.core.seeds import Seeds
 from hapsmith.core.storage import sha256
-from hapsmith.guaranteed.inputs import prepare_question, read_donors
+from hapsmith.guaranteed.inputs import prepare_question, read_donors, read_panel
 from hapsmith.guaranteed.panel import Panel
 from hapsmith.guaranteed.sites import locate
 from hapsmith.pipeline.config import resolve_config
@@ -176,6 +176,17 @@ def test_an_arrays_list_is_not_taken_as_given_where_one_donor_shows_in_it(tmp_pa
     assert not measure(
         cohort=varying, panel=listed, public_sites=array.sites
     ).generator.list_is_given
+
+
+def test_a_panel_in_the_cohorts_file_does_not_list_the_donors_own_sites(tmp_path):
+    records = ["7 5 A G PASS 0|1 0|0 1|1", "7 6 A G PASS 0|0 0|0 0|1"]
+    (tmp_path / "in.vcf").write_text(vcf_text(records))
+    (tmp_path / "sheet.csv").write_text("sample,population\na,PUBLIC\nb,PUBLIC\nc,OURS\n")
+    files = {"genotypes": tmp_path / "in.vcf", "samples": tmp_path / "sheet.csv"}
+    public = {"public_panel": files | {"populations": ["PUBLIC"]}}
+    sources = Plan(resolve_config({"cohort": files, "release": public})).sources
+    panel = read_panel(sources.panel_parts["all"].settings, None)
+    assert panel.chromosomes["7"].sites["pos"].tolist() == [5]
 
 
 def test_a_panel_that_was_cut_from_the_cohort_is_refused(tmp_path):

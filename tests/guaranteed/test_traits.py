@@ -74,6 +74,11 @@ def test_correlations_group_differences_and_a_strong_effect_come_through(planted
     assert np.corrcoef(genomes.genotypes([site])[:, 0], drawn["genetic"])[0, 1] > 0.45
 
 
+def test_a_trait_without_genes_is_given_none_by_overfitting(planted):
+    cohort, panel, traits, _ = planted
+    assert fitted(cohort, panel, traits[["age"]], 0.9).traits.with_genes[0] < 0.08
+
+
 def test_a_public_score_gets_the_strength_that_it_has_in_the_cohort(planted):
     cohort, panel, traits, site = planted
     scoring = (

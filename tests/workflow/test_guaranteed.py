@@ -105,7 +105,9 @@ def test_the_release_is_phased_whole_and_close_and_names_no_donor(study):
     assert read_table(release / "phenotypes.tsv")["sex"].mean() == pytest.approx(1.5, abs=0.2)
     for name in ("samples.tsv", "phenotypes.tsv", "report.html", "guarantee.json"):
         assert not re.findall(TELLING, (release / name).read_bytes()), name
-    viewed = run_program("bcftools", "view", "-r", "chr2", release / "genomes.vcf.gz")
+    viewed = run_program(
+        "bcftools", "view", "--no-version", "-r", "chr2", release / "genomes.vcf.gz"
+    )
     assert not viewed.stderr and not re.findall(TELLING, viewed.stdout.encode())
     assert "##reference=GRCh38" in viewed.stdout
     assert viewed.stdout.count("\nchr2\t") == (panel.sites["chrom"] == "2").sum()

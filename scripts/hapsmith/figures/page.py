@@ -45,7 +45,10 @@ def write_page(
         figures=figures,
         left_out=[*left_out, *(STAGES[stage] for stage in absent_stages)],
         tables=tables,
-        decisions=decisions.drop_duplicates("model").fillna({"remedy": ""}).to_dict("records"),
+        decisions=decisions.groupby("model", sort=False, as_index=False)
+        .first()
+        .fillna({"remedy": ""})
+        .to_dict("records"),
         provenance=provenance,
         config_text=yaml.safe_dump(provenance["config"], sort_keys=False, allow_unicode=True),
     )

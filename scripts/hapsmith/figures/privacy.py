@@ -36,14 +36,20 @@ def guarantee(table: pd.DataFrame, colours: Colours) -> Figure:
         ax.plot(own["max_auc"], own["error"], style, color=colour, label=f"about {donors:,} donors")
     chosen = rows[rows["chosen"]]
     ax.plot(
-        chosen["max_auc"], chosen["error"], "*", color=colour, markersize=14, label="this release"
+        chosen["max_auc"],
+        chosen["error"],
+        "*",
+        color=colour,
+        markersize=14,
+        clip_on=False,
+        label="this release",
     )
     ax.set(
         xlabel="max_auc (lower is safer)",
         ylabel="frequency error, as a share of the panel's",
-        ylim=(0, 1.03),
+        ylim=(0, None),
     )
-    legend(figure, ax, entry_width=1.5)
+    legend(figure, ax, entry_width=2.5)
     return figure
 
 

@@ -33,6 +33,8 @@ class Effects:
     """`key` and `row` in the panel, and the `weight` of the ALT allele."""
     on_axes: Floats
     """What predicts that score from the measured sites."""
+    optimism: float = 0
+    """How much of that predictor's covariance with the donors' trait is from being fitted to it."""
 
 
 def public_effects(
@@ -103,11 +105,15 @@ def measured_effects(
     # The cohort's own sampling noise is no effect.
     means = means.with_noise(variances[means.axes] / (2 * donors))
     heritabilities = means.scales(shape[:, 0], GRID, np.zeros(len(GRID)))
-    slopes = means.shrinkage(shape * heritabilities) * means.values / variances[means.axes]
+    shrinkage = means.shrinkage(shape * heritabilities)
+    slopes, optimism = (
+        shrinkage * means.values / variances[means.axes],
+        shrinkage.sum(0) / (2 * donors),
+    )
     on_axes = np.zeros((len(variances), len(shapes)))
     on_axes[means.axes] = slopes
     at_sites, sites = axes.at_sites(means.axes, slopes), deviations.measured.sites[["key", "row"]]
     return {
-        name: Effects(sites.assign(weight=at_sites[:, at]), on_axes[:, at])
+        name: Effects(sites.assign(weight=at_sites[:, at]), on_axes[:, at], optimism[at])
         for at, name in enumerate(shapes)
     }

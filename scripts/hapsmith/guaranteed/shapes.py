@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial import Polynomial
 from scipy.special import ndtr, ndtri
 
 from hapsmith.core.arrays import Floats, Integers
@@ -14,11 +15,11 @@ CODES = np.arange(12.0)
 """A trait with only such values is a set of categories."""
 OCTAVES = 2.0 ** np.arange(-20, 41)
 EDGES = np.concatenate([-OCTAVES[::-1], [0], OCTAVES])
-ROUNDS, FEWEST_BINS, MOST_BINS = 4, 5, 24
+ROUNDS, FEWEST_IN_A_TAIL = 4, 4
 WHOLE = 0.35
 """The part of a row that tells whether its value is a whole number."""
-PER_BIN = 14
-"""The standard deviations of noise that a bin holds, on average."""
+BINS = (16, 50, 150, 350), (4, 8, 12, 24)
+"""How many there are, by the donors' number in standard deviations of the noise."""
 CERTAIN, LIKELY = 4, 2.5
 """Standard deviations that a count needs, among many bins and among a few."""
 LARGEST_SCORE, DIGITS = 5, 5
@@ -113,7 +114,7 @@ def _quantiles(curator: Curator, trait: str, octaves: Floats, share: float) -> S
     scores, values = _knots(EDGES, octaves, tail)
     # A value may lie an octave beyond those that stood out, but not on the other side of zero.
     limits = min(values[0] / 2, values[0] * 2), max(values[-1] / 2, values[-1] * 2)
-    bins = int(np.clip(known / (PER_BIN * sd), FEWEST_BINS, MOST_BINS))
+    bins = int(np.interp(known / sd, *BINS))
     levels = ndtri(CERTAIN * tail) * np.linspace(1, -1, bins - 1)
     for _ in range(1, ROUNDS):
         cuts = np.unique(np.interp(levels, scores, values))
@@ -152,14 +153,21 @@ def _knots(edges: Floats, counts: Floats, tail: float) -> tuple[Floats, Floats]:
 def _with_tails(
     scores: Floats, values: Floats, limits: tuple[float, float]
 ) -> tuple[Floats, Floats]:
-    """Each tail goes on as its outer quarter does: in the logarithm, if the values are positive."""
-    positive = values[0] > OCTAVES[0]
-    heights, quarter = np.log(values) if positive else values, max(len(scores) // 4, 1)
-    tails = []
-    for end, inner, side in ((0, quarter, -1), (-1, -1 - quarter, 1)):
-        slope = (heights[end] - heights[inner]) / side / max(abs(scores[end] - scores[inner]), 0.2)
-        beyond = np.sort(np.linspace(side * LARGEST_SCORE, scores[end], 8, endpoint=False))
-        reached = heights[end] + slope * (beyond - scores[end])
-        tails.append((beyond, np.clip(np.exp(reached) if positive else reached, *limits)))
-    (low, lowest), (high, highest) = tails
-    return np.concatenate([low, scores, high]), np.concatenate([lowest, values, highest])
+    outer = max(len(scores) // 2, FEWEST_IN_A_TAIL)
+    low, lowest = _upper_tail(-scores[:outer][::-1], values[:outer][::-1])
+    high, highest = _upper_tail(scores[-outer:], values[-outer:])
+    whole = np.r_[lowest[::-1], values, highest].clip(*limits)
+    return np.r_[-low[::-1], scores, high], whole
+
+
+def _upper_tail(scores: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """It goes on as a normal, a uniform or a log-normal trait's would, whichever fits best."""
+    beyond, tails = np.linspace(scores[-1], LARGEST_SCORE, 12)[1:], []
+    laws = [(np.positive, np.positive, np.positive), (ndtr, np.positive, np.positive)]
+    laws += [(np.positive, np.log, np.exp)] * bool(values.min() > OCTAVES[0])
+    for of_score, of_value, back in laws:
+        line = Polynomial.fit(of_score(scores), of_value(values), 1)
+        misfit = np.square(back(line(of_score(scores))) - values).sum()
+        steps = line(of_score(beyond)) - line(of_score(scores[-1]))
+        tails.append((misfit, back(of_value(values[-1]) + steps)))
+    return beyond, min(tails, key=lambda tail: tail[0])[1]

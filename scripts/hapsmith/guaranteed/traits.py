@@ -19,7 +19,7 @@ from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.mechanism import Curator
 
 COUNT_SD, LEAST_SHARE, MOST_SHARE = 0.006, 0.01, 0.2
-CORRELATION_SD, USUAL_CORRELATION, HIGHEST_CORRELATION = 0.02, 0.3, 0.95
+CORRELATION_SD, USUAL_CORRELATION, HIGHEST = 0.02, 0.3, 0.95
 REACH = 2.2
 """Where a donor's products are clipped, in root mean square lengths."""
 
@@ -87,8 +87,7 @@ def measure_traits(
     sources = ["public" if n in public else "measured" if n in effects else "none" for n in shapes]
     ties: tuple[Floats, Floats, Floats] = np.eye(0), np.zeros((len(features), 0)), np.zeros(0)
     if shapes:
-        on_axes = np.column_stack([e.on_axes for e in own])
-        ties = _copula(curator, deviations, sorter, features[:, 1:], shapes, on_axes, donors)
+        ties = _copula(curator, deviations, sorter, features[:, 1:], shapes, own, donors)
     return TraitModel(
         list(shapes), list(shapes.values()), *ties, weights.reset_index(drop=True), sources
     )
@@ -100,49 +99,52 @@ def _copula(
     sorter: Sorter,
     contrasts: Floats,
     shapes: Mapping[str, Shape],
-    on_axes: Floats,
+    effects: list[Effects],
     donors: float,
 ) -> tuple[Floats, Floats, Floats]:
-    count, pairs, scored = (
-        len(shapes),
-        np.triu_indices(len(shapes), 1),
-        np.flatnonzero(on_axes.any(axis=0)),
-    )
-    genetic = _scorer(deviations, on_axes[:, scored])
+    """The scores' correlations, their means in each stratum, and their ties to genetic scores."""
+    count, pairs = len(shapes), np.triu_indices(len(shapes), 1)
+    scored = np.flatnonzero([own.on_axes.any() for own in effects])
+    scorer, optimism = _scorer(deviations, [effects[at] for at in scored])
 
     def rows(batch: Donors) -> Floats:
         strata = sorter(batch)
         scores = np.column_stack([s.standardised(batch.values(name)) for name, s in shapes.items()])
+        genetic = scorer.total(batch, strata, len(scored))
         by_stratum = (contrasts[strata][:, :, None] * scores[:, None, :]).reshape(len(batch), -1)
-        with_genes = scores[:, scored] * genetic.total(batch, strata, len(scored))
-        return np.hstack([scores[:, pairs[0]] * scores[:, pairs[1]], by_stratum, with_genes])
+        products = (
+            scores[:, pairs[0]] * scores[:, pairs[1]],
+            by_stratum,
+            scores[:, scored] * genetic,
+        )
+        return np.hstack([*products, genetic, genetic**2 - 1])
 
-    ends = np.cumsum([len(pairs[0]), contrasts.shape[1] * count, len(scored)])
-    if not ends[-1]:
-        return np.eye(count), np.zeros((len(contrasts), count)), np.zeros(count)
-    length = REACH * np.sqrt(ends[-1] + 1)
-    share = asking.share_for(curator, CORRELATION_SD * donors / length, 0.005, 0.1 * curator.left)
-    answer = curator.sum("traits", rows, ends[-1], length, share)
     seen = np.array([shape.fidelity * min(shape.known / donors, 1) for shape in shapes.values()])
-    seen_together = [
-        seen[pairs[0]] * seen[pairs[1]],
-        np.tile(seen, contrasts.shape[1]),
-        seen[scored],
-    ]
-    scale = donors * np.concatenate(seen_together)
+    parts = [seen[pairs[0]] * seen[pairs[1]], np.tile(seen, contrasts.shape[1]), seen[scored]]
+    parts += [np.ones(len(scored))] * 2
+    scale = donors * np.concatenate(parts)
+    if not len(scale):
+        return np.eye(count), np.zeros((len(contrasts), count)), np.zeros(count)
+    length = REACH * np.sqrt(len(scale) + 1)
+    share = asking.share_for(curator, CORRELATION_SD * donors / length, 0.005, 0.1 * curator.left)
+    answer = curator.sum("traits", rows, len(scale), length, share)
     shrunk = answer.sums * scale / (scale**2 + (answer.sd / USUAL_CORRELATION) ** 2)
-    between, slopes, own = np.split(
-        shrunk.clip(-HIGHEST_CORRELATION, HIGHEST_CORRELATION), ends[:2]
-    )
+    ends = np.cumsum([len(part) for part in parts])
+    between, slopes, covariances, means, excess = np.split(shrunk, ends[:-1])
+    spreads = np.sqrt((1 + excess - means**2).clip(min=0.25))
     correlations, with_genes = np.eye(count), np.zeros(count)
-    correlations[pairs] = correlations[pairs[::-1]] = between
-    with_genes[scored] = own
+    correlations[pairs] = correlations[pairs[::-1]] = between.clip(-HIGHEST, HIGHEST)
+    lowest = np.where(optimism > 0, 0, -HIGHEST)
+    with_genes[scored] = ((covariances - optimism / seen[scored]) / spreads).clip(lowest, HIGHEST)
     return correlations, contrasts @ slopes.reshape(-1, count), with_genes
 
 
-def _scorer(deviations: Deviations, on_axes: Floats) -> Projections:
-    """Genetic scores of unit variance, by the panel's account."""
-    axes = deviations.axes
-    scaled = on_axes / np.sqrt(axes.variances @ on_axes**2 / 2)
-    at_sites = axes.at_sites(np.arange(len(scaled)), scaled)
-    return deviations.onto([(rows, at_sites[rows]) for rows in axes.blocks if scaled.size])
+def _scorer(deviations: Deviations, effects: list[Effects]) -> tuple[Projections, Floats]:
+    """Genetic scores of unit variance by the panel's account, and their optimism on that scale."""
+    if not effects:
+        return Projections([]), np.zeros(0)
+    axes, on_axes = deviations.axes, np.column_stack([own.on_axes for own in effects])
+    spreads = np.sqrt(axes.variances @ on_axes**2 / 2)
+    at_sites = axes.at_sites(np.arange(len(on_axes)), on_axes / spreads)
+    scorer = deviations.onto([(rows, at_sites[rows]) for rows in axes.blocks])
+    return scorer, np.array([own.optimism for own in effects]) / spreads

@@ -8,12 +8,12 @@ from typing import Any
 
 from hapsmith.cohort.regions import Region, parse_regions
 from hapsmith.core.errors import InputError
-from hapsmith.pipeline.config import Config, catalogue
+from hapsmith.pipeline.config import SIMULATED, Config, catalogue
 from hapsmith.pipeline.locating import Download, Source, beside_cohort, locate
 
 WHOLE = "all"
 AUTOSOMES = [str(number) for number in range(1, 23)]
-WHOLE_CHROMOSOME_MAF = 0.01
+WHOLE_CHROMOSOME_MAF, VARYING = 0.01, 1e-9
 BUILD_NAMES = {
     **dict.fromkeys(("grch37", "hg19", "b37"), "GRCh37"),
     **dict.fromkeys(("grch38", "hg38", "b38"), "GRCh38"),
@@ -32,7 +32,9 @@ class PublicPanel:
         self.name: str | None = panel["genotypes"] if shipped else None
         """Only a shipped one is named in the release. A user's path may say too much."""
         self.build: str | None = shipped["build"] if shipped else cohort["genome_build"]
-        _refuse_the_cohort(panel, cohort)
+        if _is_called_with(panel, cohort):
+            # A site at which the panel does not vary is there because donors do.
+            panel["min_maf"] = panel["min_maf"] or VARYING
         self.settings = {WHOLE: panel}
         """Of each part, which one job reads."""
         if shipped:
@@ -53,15 +55,17 @@ class PublicPanel:
             )
 
 
-def _refuse_the_cohort(panel: Mapping[str, Any], cohort: Mapping[str, Any]) -> None:
+def _is_called_with(panel: Mapping[str, Any], cohort: Mapping[str, Any]) -> bool:
     """One file may hold both, if a sheet tells the public people apart."""
     ours, theirs = (Path(source["genotypes"]) for source in (cohort, panel))
     selects = panel["samples"] and (panel["populations"] or panel["samples"] != cohort["samples"])
-    if ours.is_file() and theirs.is_file() and ours.samefile(theirs) and not selects:
+    is_same = ours.is_file() and theirs.is_file() and ours.samefile(theirs)
+    if is_same and not selects:
         raise InputError(
             "Config: release.public_panel is the cohort itself. The release copies the panel's "
             "haplotypes, so they must be public already."
         )
+    return is_same or panel["genotypes"] == SIMULATED
 
 
 def _by_chromosome(panel: Config, cohort: Config, has_manifest: bool) -> dict[str, Config]:
