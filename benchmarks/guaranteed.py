@@ -1,8 +1,8 @@
 """Fidelity of the guaranteed generator, on real and simulated cohorts.
 
-HAPSMITH_REFERENCE=path python benchmarks/guaranteed.py regions|imputation|founders|small|curve
+HAPSMITH_REFERENCE=path python benchmarks/guaranteed.py regions|imputation|founders|small [RUNS]
 
-The noise is the product's own, so each run differs. Every figure is a mean over RUNS.
+The noise is the product's own, so each run differs. Every figure is a mean over the runs.
 """
 
 import os
@@ -37,7 +37,6 @@ from hapsmith.uses import copying
 from hapsmith.uses.imputation import listed_sites
 from hapsmith.uses.selection import pbs
 
-RUNS = 5
 MIX = {"EUR": 1, "SAS": 0.8, "AFR": 0.5, "EAS": 0.4, "AMR": 0.25}
 
 
@@ -180,14 +179,14 @@ STUDIES = {
     "imputation": (imputation, REGIONS),
     "founders": (founders, ["founders"]),
     "small": (small, ["200 donors"]),
-    "curve": (lambda max_auc, rng: region("SAS", rng, max_auc), (0.55, 0.6, 0.7)),
 }
 
 if __name__ == "__main__":
     study, cases = STUDIES[sys.argv[1]]
+    count = int(sys.argv[2]) if sys.argv[2:] else 5
     with threadpool_limits(1, user_api="blas"):
         runs = {
-            case: [study(case, np.random.default_rng(100 + n)) for n in range(RUNS)]
+            case: [study(case, np.random.default_rng(100 + n)) for n in range(count)]
             for case in cases
         }
     print(pd.DataFrame({case: pd.DataFrame(rows).mean() for case, rows in runs.items()}).round(4))

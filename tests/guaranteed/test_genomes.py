@@ -114,6 +114,29 @@ def test_a_stretch_that_the_cohort_lacks_and_its_missing_calls_are_not_taken_for
     assert genomes.frequencies().sum() == pytest.approx(cohort.frequencies().sum(), rel=0.015)
 
 
+@pytest.mark.parametrize("min_maf", [0.01, 0.05])
+def test_a_filter_on_frequency_does_not_turn_fixed_alleles_into_lost_ones(east, min_maf):
+    cohort, panel = east
+    filtered = cohort.take_sites(np.abs(cohort.frequencies() - 0.5) <= 0.5 - min_maf)
+    genomes, _ = generated(fitted(filtered, panel), panel)
+    fixed = cohort.frequencies() > 0.99
+    assert genomes.frequencies()[fixed].mean() > panel.frequencies()[fixed].mean()
+    assert squared_error(genomes, cohort) < 0.4 * squared_error(
+        of_population(panel, "NORTH"), cohort
+    )
+
+
+def test_where_the_cohort_was_not_typed_the_genomes_follow_the_panel(east):
+    cohort, panel = east
+    far = (panel.sites["pos"] > 150_000).to_numpy()
+    panel = replace(panel, sites=panel.sites.assign(cm=panel.sites["cm"] * 40))
+    model = fitted(cohort.take_sites((cohort.sites["pos"] < 90_000).to_numpy()), panel)
+    weights = model.populations.weights(model.strata.mixtures, min(model.drift.size, 0.5))
+    expected = panel.alleles.times((model.strata.shares @ weights)[:, None])[:, 0]
+    assert np.abs(generated(model, panel)[0].frequencies() - expected)[far].max() < 0.03
+    assert model.covered == pytest.approx(0.4, abs=0.1)
+
+
 def test_another_build_is_refused_by_name(east):
     cohort, panel = east
     with pytest.raises(InputError, match="different genome builds"):

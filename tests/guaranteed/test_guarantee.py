@@ -173,9 +173,7 @@ def test_an_arrays_list_is_not_taken_as_given_where_one_donor_shows_in_it(tmp_pa
     assert not (tmp_path / "a").exists()
     assert measure(cohort=array, panel=Panel.of(panel)).generator.list_is_given
     listed = Panel.of(panel.take_sites(slice(None, None, 2)))
-    assert not measure(
-        cohort=varying, panel=listed, public_sites=array.sites
-    ).generator.list_is_given
+    assert not measure(cohort=varying, panel=listed, public_sites=set()).generator.list_is_given
 
 
 def test_a_panel_in_the_cohorts_file_does_not_list_the_donors_own_sites(tmp_path):

@@ -35,10 +35,20 @@ def test_a_trait_keeps_its_shape_and_range(name, seed):
     drawn, real = shape.at(stats.norm.ppf((np.arange(N) + 0.5) / N)), real.dropna()
     assert stats.ks_2samp(drawn, real, method="asymp").statistic < 0.06
     assert drawn.mean() == pytest.approx(real.mean(), abs=0.1 * real.std())
-    assert drawn.std() == pytest.approx(real.std(), rel=0.35 if name == "log-normal" else 0.2)
+    spreads = [np.log(own).std() if name == "log-normal" else own.std() for own in (drawn, real)]
+    assert spreads[0] == pytest.approx(spreads[1], rel=0.2)
     assert (drawn.min() >= 0) == (real.min() >= 0) and (drawn % 1 == 0).all() == (
         real % 1 == 0
     ).all()
+
+
+def test_a_count_that_is_mostly_zero_and_thinly_spread_is_kept():
+    rng = np.random.default_rng(0)
+    real = pd.DataFrame({"trait": rng.integers(1, 40, 1250) * (rng.random(1250) < 0.3)})
+    donors = Donors.of(cohort_of(np.zeros((1, 2500), np.int8)), real)
+    shape = measure_shape(Curator(donors, Guarantee(0.6), seeded_noise()), "trait", 0.05)
+    drawn = shape.at(rng.normal(size=5000))
+    assert (drawn == 0).mean() == pytest.approx(0.7, abs=0.12) and 10 < drawn[drawn > 0].mean() < 35
 
 
 @pytest.fixture(scope="module")

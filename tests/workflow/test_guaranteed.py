@@ -138,7 +138,8 @@ def test_more_people_cost_nothing_and_the_same_request_brings_the_same_release_b
     assert len(read_cohort(folder / "results/biobank/genomes/guaranteed.pgen")[0].people) == 50
     assert len(Cohort.load(folder / "results/biobank/artificial/guaranteed").people) == 50
     shutil.rmtree(folder / "results/biobank/models")
-    assert "serve again" in run(folder, config | {"chunk_jobs": 3}, "release", cores=1)
+    again = run(folder, config | {"chunk_jobs": 3}, "release", cores=1, command=COMMAND)
+    assert "serve again" in again and "on record" not in again
     assert checksums(folder) == before
     assert len(read_table(folder / "results/biobank/ledger.tsv")) == 1
 

@@ -18,9 +18,8 @@ from hapsmith.pipeline.messages import MARK
 LOGS = Path(".snakemake/log")
 UP_TO_DATE = "Nothing to be done: what is in results/ is up to date."
 SECONDS_BETWEEN_LINES = 20
-FOR_THE_USER = re.compile(
-    r"\[(?:read_cohort|open_run|write_plan|measure_donors)\] (?!Error)(.*)|\[.*?\] (Warning: .*)"
-)
+SPEAKING_JOBS = "read_cohort|open_run|write_plan|measure_donors .*?"
+FOR_THE_USER = re.compile(rf"\[(?:{SPEAKING_JOBS})\] (?!Error)(.*)|\[.*?\] (Warning: .*)")
 CHATTER = re.compile(
     r"|SNAKEMAKE|=+|  [A-Z][\w ()]+: .*|Using .*profile.*|Assuming unrestricted .*|host: .*"
     r"|Building DAG.*|Using shell.*|Complete log.*|Elapsed time.*|Conda environments: ignored"

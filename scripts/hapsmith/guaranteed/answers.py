@@ -20,16 +20,16 @@ def question_digest(donors: Donors, panel: Panel, request: Request, max_auc: flo
     """It leaves out the code, the seed, the genetic map and the number of people to make."""
     found = hashlib.sha256(json.dumps([max_auc, request.heritable, [*request.scores]]).encode())
 
-    def add(*tables: pd.DataFrame | None) -> None:
+    def add(*tables: pd.DataFrame) -> None:
         for table in tables:
-            found.update(b"none" if table is None else table.to_csv(index=False).encode())
+            found.update(table.to_csv(index=False).encode())
 
     def add_cohort(cohort: Cohort) -> None:
         add(cohort.people, cohort.sites[["chrom", "pos", "ref", "alt"]])
         for bits in filter(None, (cohort.alleles, cohort.missing)):
             found.update(bits.words.data)
 
-    add(donors.traits, request.manifest, *request.scores.values())
+    add(donors.traits, pd.DataFrame(sorted(request.manifest or ())), *request.scores.values())
     add_cohort(donors.cohort)
     for chromosome in panel.chromosomes.values():
         add_cohort(chromosome)

@@ -6,7 +6,7 @@ hardly drifts, and falls short by the calls and the rows that are lacking.
 
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from scipy.ndimage import binary_dilation
@@ -21,12 +21,14 @@ from hapsmith.guaranteed.projection import Projection
 from hapsmith.guaranteed.sites import Measured, SiteLists
 from hapsmith.privacy.mechanism import Curator, Query
 
+Item = TypeVar("Item")
 PURPOSE = "counts"
 STRETCH_SITES, PROBED_SITES, RIDGE, SAMPLED_STRETCHES = 600, 300, 0.1, 80
 LEAST_SEEN, LEAST_WITH_MANIFEST = 0.8, 0.5
 """The share of its ALT alleles that a cohort must show, if it is not to count as an array."""
 POPULATION_WEIGHT, FAR_DRIFT = 100, 0.15
 """Populations differ in how many ALT alleles they have, which the sum must not feel."""
+MOSTLY, LEAST_DROPPED, CONTRAST_SD = 0.6, 0.008, 0.003
 LACKING, SCATTER = 0.7, 0.1
 """The shortfall of a stretch that is not there, and how much a donor's varies in one that is."""
 ROUGH_SD, STRETCH_SD, FINE_SD, MOST_SHARE = 0.07, 0.12, 0.004, 0.05
@@ -36,7 +38,7 @@ BLIND_SD, UNKNOWN = 0.25, 1e6
 
 @dataclass(frozen=True)
 class Probe:
-    """A stretch's sum of least variance, among those whose mean is 1."""
+    """A weighted sum of a stretch's ALT alleles, of the least variance that its purpose allows."""
 
     rows: slice
     projection: Projection
@@ -44,7 +46,9 @@ class Probe:
     """Its value for each haplotype."""
 
     @classmethod
-    def of(cls, measured: Measured, rows: slice, populations: Populations) -> Self:
+    def of(cls, measured: Measured, rows: slice, populations: Populations, contrast: bool) -> Self:
+        """It falls by the share of ALT alleles that is lost. A `contrast` falls by the share
+        that is lost where ALT is the usual allele, less the share that is lost elsewhere."""
         stretch = measured[rows]
         frequencies = stretch.alleles.row_sums() / stretch.alleles.columns
         commonest = np.flatnonzero(frequencies >= min(np.median(frequencies), COMMON))
@@ -54,20 +58,21 @@ class Probe:
         between = populations.frequencies(stretch.alleles) - means
         covariance = within @ within.T / within.shape[1] + RIDGE * np.eye(len(means))
         covariance += POPULATION_WEIGHT * between @ between.T / between.shape[1]
-        weights = np.linalg.solve(covariance, means)
-        weights /= weights.T @ means
+        parts, sums = means, np.ones(1)
+        if contrast:
+            parts, sums = means * np.hstack([means > MOSTLY, means <= MOSTLY]), np.array([1, -1])
+        directions = np.linalg.solve(covariance, parts)
+        weights = directions @ np.linalg.lstsq(parts.T @ directions, sums[:, None])[0]
         return cls(rows, Projection.of(stretch, weights, means), within.T @ weights)
 
 
 def choose_sites(
     curator: Curator, lists: SiteLists, populations: Populations, donors: float, has_manifest: bool
 ) -> Measured:
-    """The panel's list, without stretches that the cohort lacks. For an array, the cohort's own."""
+    """The panel's list, without stretches that the cohort lacks. Or else the cohort's own."""
     measured = lists.of_panel
-    probes = map_in_threads(
-        lambda rows: Probe.of(measured, rows, populations), measured.runs(STRETCH_SITES)
-    )
-    drift = float(np.sqrt(FAR_DRIFT * np.mean([p.in_panel for p in _some(probes)], axis=0).var()))
+    probes = _probes(measured, populations)
+    drift = _drift(probes)
     short, noise = _mean_shortfall(curator, probes, 0, 1, ROUGH_SD, donors)
     if noise > BLIND_SD:
         return replace(measured, misread=UNKNOWN)
@@ -78,13 +83,37 @@ def choose_sites(
     short, noise = _mean_shortfall(curator, present, guess, SCATTER + 2 * drift, FINE_SD, donors)
     seen = 1 - min(short, 0.9) * (short > 2 * np.hypot(noise, drift))
     measured = measured[np.r_[*(probe.rows for probe in present)]]
+    if _drops_fixed_sites(curator, measured, populations, donors):
+        return lists.of_cohort
     # At worst, all that is lost is whole rows, each of which is off by its frequency.
     mean_square = np.mean((measured.alleles.row_sums() / measured.alleles.columns) ** 2)
     return replace(measured, seen=seen, misread=float(mean_square * (1 - seen) / seen))
 
 
-def _some(probes: list[Probe]) -> list[Probe]:
-    return [probes[at] for at in evenly_spaced(len(probes), SAMPLED_STRETCHES)]
+def _drops_fixed_sites(
+    curator: Curator, measured: Measured, populations: Populations, donors: float
+) -> bool:
+    """A filter on frequency takes rows where ALT is nearly fixed, which would be read as lost."""
+    probes = _probes(measured, populations, contrast=True)
+    short, noise = _mean_shortfall(curator, probes, 0, 1.5 * SCATTER, CONTRAST_SD, donors)
+    return bool(short > max(2.5 * np.hypot(noise, _drift(probes) / 2), LEAST_DROPPED))
+
+
+def _probes(measured: Measured, populations: Populations, contrast: bool = False) -> list[Probe]:
+    stretches = measured.runs(STRETCH_SITES)
+    stretches = _some(stretches) if contrast else stretches
+    return map_in_threads(lambda rows: Probe.of(measured, rows, populations, contrast), stretches)
+
+
+def _drift(probes: list[Probe]) -> float:
+    """The standard deviation of their mean in a population that is far from the panel."""
+    return float(
+        np.sqrt(FAR_DRIFT * np.mean([own.in_panel for own in _some(probes)], axis=0).var())
+    )
+
+
+def _some(items: list[Item]) -> list[Item]:
+    return [items[at] for at in evenly_spaced(len(items), SAMPLED_STRETCHES)]
 
 
 def _shortfalls(probes: list[Probe]) -> Query:

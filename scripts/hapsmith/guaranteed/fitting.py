@@ -15,10 +15,10 @@ from hapsmith.guaranteed.coverage import choose_sites
 from hapsmith.guaranteed.effects import public_effects
 from hapsmith.guaranteed.model import GuaranteedModel
 from hapsmith.guaranteed.panel import Panel, Populations
-from hapsmith.guaranteed.sites import list_sites
+from hapsmith.guaranteed.sites import covered_share, list_sites
 from hapsmith.guaranteed.strata import Strata, find_strata
 from hapsmith.guaranteed.traits import measure_traits
-from hapsmith.guaranteed.variants import Candidates, Variants, find_variants
+from hapsmith.guaranteed.variants import Candidates, Manifest, Variants, find_variants
 from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.mechanism import Curator
 
@@ -26,7 +26,7 @@ COUNTING, PILOT = 0.005, 0.03
 ANCESTRY_SD, LEAST_ANCESTRY, FIRST_ANCESTRY, SECOND_ANCESTRY = 0.003, 0.015, 0.05, 0.42
 """The error of a count that ancestry's whole share would buy, and the limits of that share."""
 SLIGHT_DRIFT, MIXED, SLIGHT_GAIN = 0.015, 0.85, 0.2
-FLOOR = 0.05
+FLOOR = 0.02
 """The weight that the whole panel has in the axes, beside the cohort's mixture of it."""
 
 
@@ -38,7 +38,7 @@ class Request:
     heritable: Sequence[str] = ()
     """The traits that may get measured effects, as age and sex may not."""
     scores: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    manifest: pd.DataFrame | None = None
+    manifest: Manifest | None = None
 
 
 def fit_guaranteed(
@@ -94,6 +94,7 @@ def fit_guaranteed(
         strata=strata,
         sites=measured.sites,
         list_is_given=measured.given,
+        covered=covered_share(panel, measured),
         drift=found,
         variants=variants,
         traits=traits,

@@ -17,7 +17,7 @@ from hapsmith.guaranteed.tilt import tilted
 from hapsmith.guaranteed.variants import WINDOW_SITES
 
 MOST_SITES, LONGEST_CM, FEWEST_SITES = 100, 0.25, 10
-"""A window's measured sites, and its length."""
+"""A window's measured sites, its length, and its sites of any kind."""
 FLANK = 2
 """The windows on each side that have a say in its weights. Each counts 1/e as much as the last."""
 MOST_FLOOR, COMMON, MOST_RESCUED = 0.5, 0.02, 0.02
@@ -82,17 +82,14 @@ def _copied(
 
 def _windows(rows: Integers, centimorgans: Floats) -> Iterator[tuple[slice, slice, Floats]]:
     """The panel's sites in each, the measured sites that bear on it, and how much each does."""
-    gaps = np.diff(centimorgans[rows], prepend=centimorgans[rows[0]])
-    line = (gaps / LONGEST_CM).clip(1 / MOST_SITES, 1 / FEWEST_SITES).cumsum()
-    starts = np.flatnonzero(np.diff(np.floor(line), prepend=-1))
-    borders = pairwise([0, *rows[starts[1:]], len(centimorgans)])
-    for number, (start, end) in enumerate(borders):
-        near = slice(*np.searchsorted(line, [number - FLANK, number + 1 + FLANK]))
-        yield (
-            slice(start, end),
-            near,
-            np.exp(-(np.abs(line[near] - number - 0.5) - 0.5).clip(min=0)),
-        )
+    steps = (np.diff(centimorgans, prepend=centimorgans[0]) / LONGEST_CM).clip(0, 1 / FEWEST_SITES)
+    steps[rows] = steps[rows].clip(min=1 / MOST_SITES)
+    line = steps.cumsum()
+    places, borders = line[rows], np.searchsorted(line, np.arange(int(line[-1]) + 2))
+    for number, (start, end) in enumerate(pairwise(borders)):
+        near = slice(*np.searchsorted(places, [number - FLANK, number + 1 + FLANK]))
+        beyond = (np.abs(places[near] - number - 0.5) - 0.5).clip(min=0)
+        yield slice(start, end), near, np.exp(-beyond)
 
 
 def _rescued(copies: Floats, alleles: BitMatrix) -> Floats:

@@ -15,7 +15,7 @@ from hapsmith.cohort.regions import chromosome_key
 from hapsmith.core.errors import InputError, suggestion
 from hapsmith.guaranteed.fitting import Request
 from hapsmith.guaranteed.panel import Panel
-from hapsmith.guaranteed.sites import locate
+from hapsmith.guaranteed.variants import Manifest
 from hapsmith.privacy.donors import Donors
 from hapsmith.risk.scoring_files import read_scoring_file
 
@@ -23,29 +23,21 @@ MOST_COLUMNS = 100
 DEMOGRAPHICS = ("age", *SEX)
 
 
-def read_panel(source: Mapping[str, Any], manifest: pd.DataFrame | None) -> Panel:
-    """With a manifest, only its sites, on either strand and with either allele first."""
-    name = str(source["genotypes"])
+def read_panel(source: Mapping[str, Any], manifest: Manifest | None) -> Panel:
+    """With a manifest, only the panel's SNPs at its positions."""
+    name, advice = str(source["genotypes"]), "Is release.public_sites on the panel's genome build?"
     if manifest is None:
         return Panel.of(read_cohort(**source, role=PUBLIC_PANEL)[0], name)
-    listed = set(zip(manifest["chrom"].map(chromosome_key), manifest["pos"], strict=True))
-    advice = "Is release.public_sites on the panel's genome build?"
     try:
-        panel, summary = read_cohort(**{**source, "sites": listed}, role=PUBLIC_PANEL)
+        panel, summary = read_cohort(**{**source, "sites": manifest}, role=PUBLIC_PANEL)
     except InputError as error:
         raise InputError(f"{error} {advice * ('site list' in str(error))}".strip()) from error
-    kept = locate(panel.sites, manifest)[0].rows >= 0
+    found, keys = len(panel.sites), set(map(chromosome_key, panel.sites["chrom"].unique()))
     others = summary.set_index("item")["count"].get("not in the site list", 0)
-    wanted = (
-        manifest["chrom"]
-        .map(chromosome_key)
-        .isin(panel.sites["chrom"].map(chromosome_key).unique())
-    )
-    if kept.sum() < max(LEAST_SHARED * min(wanted.sum(), len(kept) + others), 1):
-        raise InputError(
-            f"{name} has only {kept.sum():,} of the {wanted.sum():,} listed sites. {advice}"
-        )
-    return Panel.of(panel.take_sites(kept), name)
+    wanted = sum(key in keys for key, _ in manifest)
+    if found < LEAST_SHARED * min(wanted, found + others):
+        raise InputError(f"{name} has only {found:,} of the {wanted:,} listed sites. {advice}")
+    return Panel.of(panel, name)
 
 
 def read_donors(source: Mapping[str, Any]) -> Cohort:
@@ -68,7 +60,7 @@ def prepare_question(
     traits: Sequence[str] | None,
     covariates: Sequence[str],
     scores: Mapping[str, Path],
-    manifest: pd.DataFrame | None,
+    manifest: Manifest | None,
 ) -> tuple[Donors, Request]:
     """Columns are chosen by the config and the headings alone, never by what they hold."""
     samples, heritable, columns = cohort.people["sample"].tolist(), [], {}

@@ -34,6 +34,8 @@ class GuaranteedModel:
     """Those that were measured."""
     list_is_given: bool
     """Whether they came from the cohort's own list, as an array's do."""
+    covered: float
+    """The share of the released sites that are near one."""
     drift: Drift
     variants: Variants
     traits: TraitModel

@@ -56,13 +56,13 @@ def ancestries_of(model: GuaranteedModel) -> Floats:
 
 
 def labels_of(model: GuaranteedModel) -> list[str]:
-    """Each stratum's own label, or else one such as EUR-like, or none."""
+    """Each stratum's own label, or else one such as EUR-like, or `other` if others have one."""
     labels = []
     for own, shares in zip(model.strata.labels, ancestries_of(model), strict=True):
         name = model.populations.names[shares.argmax()]
         is_alike = name and shares.max() >= ALIKE and model.drift.size <= MOST_DRIFT
         labels.append(own or (f"{name}-like" if is_alike else ""))
-    return labels
+    return [label or "other" for label in labels] if any(labels) else labels
 
 
 def _with_label(labels: list[str], name: str) -> Floats:

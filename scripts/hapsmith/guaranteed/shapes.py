@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.polynomial import Polynomial
+from scipy.ndimage import binary_dilation
 from scipy.special import ndtr, ndtri
 
 from hapsmith.core.arrays import Floats, Integers
@@ -22,7 +23,7 @@ BINS = (16, 50, 150, 350), (4, 8, 12, 24)
 """How many there are, by the donors' number in standard deviations of the noise."""
 CERTAIN, LIKELY = 4, 2.5
 """Standard deviations that a count needs, among many bins and among a few."""
-LARGEST_SCORE, DIGITS = 5, 5
+LARGEST_SCORE, BEYOND, DIGITS = 5, 16, 5
 
 
 @dataclass(frozen=True)
@@ -78,13 +79,21 @@ def measure_shape(curator: Curator, trait: str, share: float) -> Shape | None:
         return np.where(np.isin(values, CODES), np.nan_to_num(values), others).astype(int)
 
     first = asking.count(curator, "traits", first_bin, len(CODES) + len(EDGES) + 1, share / ROUNDS)
-    coded, others = np.split(first.sums * (first.sums > CERTAIN * first.sd), [len(CODES)])
+    coded, others = np.split(first.sums, [len(CODES)])
+    coded, others = coded * (coded > CERTAIN * first.sd), _standing_out(others, first.sd)
     if not others.any() and not coded.any():
         return None
     if others.sum() < 0.1 * coded.sum():
         return _categories(curator, trait, first.sums[: len(CODES)], share)
     np.add.at(others, _bin(CODES, EDGES), coded)
     return _quantiles(curator, trait, others[1:-1], share / ROUNDS) if others[1:-1].any() else None
+
+
+def _standing_out(counts: Floats, sd: float) -> Floats:
+    """Those that do so alone, or together with their two neighbours. The others become 0."""
+    alone = counts > CERTAIN * sd
+    together = np.convolve(counts * ~alone, np.ones(3), "same") > CERTAIN * sd * np.sqrt(3)
+    return counts * (alone | (binary_dilation(together) & (counts > sd)))
 
 
 def _bin(values: Floats, edges: Floats) -> Integers:
@@ -112,8 +121,11 @@ def _quantiles(curator: Curator, trait: str, octaves: Floats, share: float) -> S
     known, whole, sd = float(octaves.sum()), 0.0, curator.sd(share)
     tail = min(sd / known, 0.06)
     scores, values = _knots(EDGES, octaves, tail)
-    # A value may lie an octave beyond those that stood out, but not on the other side of zero.
-    limits = min(values[0] / 2, values[0] * 2), max(values[-1] / 2, values[-1] * 2)
+    # A value may lie well beyond those that stood out, but not on the other side of zero.
+    limits = (
+        min(values[0] / BEYOND, values[0] * BEYOND),
+        max(values[-1] / BEYOND, values[-1] * BEYOND),
+    )
     bins = int(np.interp(known / sd, *BINS))
     levels = ndtri(CERTAIN * tail) * np.linspace(1, -1, bins - 1)
     for _ in range(1, ROUNDS):
@@ -163,7 +175,10 @@ def _with_tails(
 def _upper_tail(scores: Floats, values: Floats) -> tuple[Floats, Floats]:
     """It goes on as a normal, a uniform or a log-normal trait's would, whichever fits best."""
     beyond, tails = np.linspace(scores[-1], LARGEST_SCORE, 12)[1:], []
-    laws = [(np.positive, np.positive, np.positive), (ndtr, np.positive, np.positive)]
+    laws: list[tuple[np.ufunc, ...]] = [
+        (np.positive, np.positive, np.positive),
+        (ndtr, np.positive, np.positive),
+    ]
     laws += [(np.positive, np.log, np.exp)] * bool(values.min() > OCTAVES[0])
     for of_score, of_value, back in laws:
         line = Polynomial.fit(of_score(scores), of_value(values), 1)

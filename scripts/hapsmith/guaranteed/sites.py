@@ -28,7 +28,7 @@ MOST_UNLIKE = 0.01
 """With more of its sites flipped or swapped, a file's strand or REF cannot be relied on."""
 LEAST_ON_A_CHROMOSOME = 0.2
 """The share of its common sites that the cohort must have, beside that of the fullest."""
-MOST_SITES = 1_000_000
+MOST_SITES, NEAR_BP = 1_000_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,16 @@ def list_sites(
         _measured(table[table["common"] & table["typed"]], panel, given=True),
         bool(one_strand and typed["swapped"].mean() <= MOST_UNLIKE),
     )
+
+
+def covered_share(panel: Panel, measured: Measured) -> float:
+    """Of the panel's sites on the measured chromosomes, those in a stretch with a measured one."""
+    near = []
+    for key, positions in measured.sites.groupby("key")["pos"]:
+        near.append(
+            (panel.chromosomes[str(key)].sites["pos"] // NEAR_BP).isin(positions // NEAR_BP)
+        )
+    return float(pd.concat(near).mean())
 
 
 def locate(sites: pd.DataFrame, cohort_sites: pd.DataFrame) -> tuple[Rows, Flags]:

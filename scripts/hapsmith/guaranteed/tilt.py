@@ -13,6 +13,8 @@ RIDGE = 0.01
 
 def tilted(alleles: BitMatrix, priors: Floats, targets: Floats, importance: Floats) -> Floats:
     """Strata x haplotypes, as `priors` is. `targets` is sites x strata."""
+    if not alleles.rows:
+        return priors
     axes = leading(alleles, priors.mean(axis=0), MOST_AXES, importance)[0] * importance[
         :, None
     ].astype(np.float32)

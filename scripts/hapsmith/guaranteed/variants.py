@@ -14,11 +14,12 @@ from hapsmith.core.bits import BitMatrix
 from hapsmith.guaranteed import asking
 from hapsmith.guaranteed.axes import Deviations, leading
 from hapsmith.guaranteed.panel import Panel
-from hapsmith.guaranteed.sites import locate
 from hapsmith.guaranteed.strata import Sorter
-from hapsmith.privacy.donors import NO_ROW, Donors
+from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.mechanism import THRESHOLD, Curator
 
+Manifest = set[tuple[str, int]]
+"""Chromosome keys and positions."""
 COLUMNS = ["key", "pos", "ref", "alt"]
 PURPOSE = "new variants"
 SELECTING, PLACING = 0.08, 0.06
@@ -62,7 +63,7 @@ class Candidates:
     """The cohort's rows at positions that the panel lacks. Only queries may use them."""
 
     def __init__(
-        self, panel: Panel, keys: Sequence[str], sites: pd.DataFrame, manifest: pd.DataFrame | None
+        self, panel: Panel, keys: Sequence[str], sites: pd.DataFrame, manifest: Manifest | None
     ) -> None:
         sites, lacking = (
             sites.assign(key=sites["chrom"].map(chromosome_key)),
@@ -73,7 +74,7 @@ class Candidates:
             inside = sites["pos"][own].between(public.iloc[0], public.iloc[-1])
             lacking[own] = inside & ~sites["pos"][own].isin(public)
         if manifest is not None:
-            lacking &= locate(sites, manifest)[0].rows != NO_ROW
+            lacking &= [place in manifest for place in zip(sites["key"], sites["pos"], strict=True)]
         sites = sites[lacking & (sites["alt"] != NO_ALT)].drop_duplicates(COLUMNS)
         self.names = ["\t".join(map(str, site)) for site in sites[COLUMNS].to_numpy()]
         self._rows = dict(zip(self.names, sites.index, strict=True))

@@ -71,16 +71,16 @@ def expected_error(cohort: Size, max_auc: float, fst: float) -> float:
 
 
 def closeness(cohort: Size, max_auc: float) -> str:
-    near, far = (max(expected_error(cohort, max_auc, fst), 0.01) for fst in (NEAR, FAR))
+    near, far = (min(1 - expected_error(cohort, max_auc, fst), 0.99) for fst in (NEAR, FAR))
     return (
-        f"Its frequencies would keep about {near:.0%} of the panel's squared error if "
-        f"the cohort is near the panel (F_ST {NEAR}), and {far:.0%} if it is far ({FAR})."
+        f"Guaranteed genomes would capture about {near:.0%} of how the cohort's allele frequencies "
+        f"differ from a near panel's (F_ST {NEAR}), and {far:.0%} for a far one ({FAR})."
     )
 
 
-def guaranteed_cost(cohort: Size, panel: Size, people: int, downloaded: float) -> Cost:
+def guaranteed_cost(cohort: Size, panel: Size, released: Size, downloaded: float) -> Cost:
     """`downloaded` is the calls that must be fetched and read to get the panel."""
-    made = people * panel.extent.sites
+    made = released.calls
     return Cost(
         30
         + 2e-8 * cohort.calls
@@ -106,18 +106,25 @@ def other_cost(cohort: Size, work: Work) -> Cost:
 
 
 def summary(
-    cohort: Size, max_auc: float, cost: Cost, ground: str | None, too_few: Mapping[str, str] | None
+    cohort: Size,
+    released: Size | None,
+    max_auc: float,
+    cost: Cost,
+    audited: bool,
+    too_few: Mapping[str, str] | None,
 ) -> list[str]:
-    """`ground` is None if no release is asked for."""
+    """`released` is what the guarantee would give, if that is the ground."""
     sites, length = map(roughly, (cohort.extent.sites, cohort.extent.megabases))
     lines = [f"Plan: {cohort.people:,} people, and about {sites} sites in {length} Mb."]
-    if ground == "guarantee":
+    if released:
         lines.append(
-            f"A release is certain, under a guarantee: no attacker can exceed AUC {max_auc:g}."
+            "A release is certain if the panel is on their genome build: about "
+            f"{roughly(released.people)} people at {roughly(released.extent.sites)} sites, "
+            f"guaranteed at AUC {max_auc:g}."
         )
-    elif ground:
+    elif audited:
         lines += [_audit_outlook(cohort, too_few), WITH_A_PANEL]
-    lines += [closeness(cohort, max_auc)] if ground else []
+    lines += [closeness(cohort, max_auc)] if released or audited else []
     return [*lines, f"A whole run takes very roughly {cost}."]
 
 

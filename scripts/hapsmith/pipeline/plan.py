@@ -86,13 +86,13 @@ class Plan:
     @property
     def outlook(self) -> dict[str, Any]:
         """What the forecast needs besides the config."""
-        lineup, has_ground = self.lineup, self.guaranteed or self.lineup.offered
+        lineup = self.lineup
         work = {"forests": len(lineup.on_cpu), "networks": len(lineup.on_gpu)}
         return {
             "settings": self.config,
             "sheet": self.sources.cohort.files.get("samples"),
             "work": work | {"shadows": bool(lineup.considered), "traits": len(self.traits)},
-            "ground": self.config["release"]["basis"] if has_ground else None,
+            "audited": bool(lineup.offered),
             "too_few": self.too_few,
             "panel_parts": list(self.sources.panel.settings.values()) if self.sources.panel else [],
         }

@@ -19,24 +19,24 @@ from hapsmith.release.limits import FALSE_POSITIVE_RATE
 GIVEN = {
     "panel": "The reference panel is public. The genomes are long pieces of its haplotypes.",
     "sites": (
-        "It is no secret which chromosomes the cohort has, or how its file codes strands and "
+        "An attacker may know which chromosomes the cohort has, and how its file codes strands and "
         "alleles. Where the file has no row, everyone has the panel's REF allele or no call."
     ),
     "families": (
-        "It is no secret who is of one family, as the cohort declares it. A family counts as one "
-        "donor. Relatives whom it does not declare count as separate people, so what they share "
-        "is less well hidden."
+        "An attacker may know who is of one family, as the cohort declares it. A family counts as "
+        "one donor. Relatives whom it does not declare count as separate people, so what they "
+        "share is less well hidden."
     ),
     "records": (
         "Each donor's record is her own. Anything that was done across people before, such as "
         "filtering sites by their frequency or imputing within the cohort, is outside the bound."
     ),
     "settings": "The settings and the traits' names were not chosen with any one donor in mind.",
-    "history": "It is no secret that the cohort had other releases, or changed between them.",
+    "history": "An attacker may know whether the cohort has other releases, or has changed.",
 }
 GIVEN_LIST = (
-    "It is no secret which of the panel's common sites the cohort was typed at, or how its file "
-    "codes their alleles. Every ancestry of the panel predicts dozens of copies of each."
+    "Which of the panel's common sites the cohort's file has, and how it codes their alleles, does "
+    "not hang on any one donor. Every ancestry of the panel predicts dozens of copies of each."
 )
 
 
@@ -88,6 +88,7 @@ def write_guaranteed(
         sites=made.sites,
         false_positives=FALSE_POSITIVE_RATE,
         found=bound.true_positive_rate(FALSE_POSITIVE_RATE),
+        of_record=Guarantee.of_all([bound.max_auc] * 4).max_auc,
         with_another=Guarantee.of_all([*releases, bound.max_auc]).max_auc,
         groups=_groups(model),
         curve=model.curve[model.curve["donors"] == model.curve["donors"].min()].to_dict("records"),

@@ -21,34 +21,34 @@ def write_plan(
     settings: Config,
     sheet: str | None,
     work: Work,
-    ground: str | None,
+    audited: bool,
     too_few: dict[str, str] | None,
     panel_parts: list[Config],
 ) -> dict[str, str]:
     """`sheet` is the cohort's, which a public one downloads."""
     cohort = _size(settings["cohort"] | {"samples": sheet}, settings)
-    cost = forecast.other_cost(cohort, work)
+    cost, released = forecast.other_cost(cohort, work), None
     if panel_parts:
-        cost += _guaranteed_cost(cohort, panel_parts, settings)
-    lines = forecast.summary(cohort, settings["release"]["max_auc"], cost, ground, too_few)
+        panel, asked = _panel_size(panel_parts, settings), settings["artificial_people"]
+        people = sum(asked.values()) if isinstance(asked, dict) else asked
+        released = Size(people or max(cohort.people, panel.people), panel.extent)
+        is_fetched = panel_parts[0]["genotypes"] in catalogue()
+        fetched = is_fetched * panel.people * panel.extent.megabases * SEQUENCED_PER_MB
+        cost += forecast.guaranteed_cost(cohort, panel, released, fetched)
+    lines = forecast.summary(
+        cohort, released, settings["release"]["max_auc"], cost, audited, too_few
+    )
     for line in lines:
         log.info("%s", line)
     return {"summary": "\n".join([*lines, ""])}
 
 
-def _guaranteed_cost(cohort: Size, panel_parts: list[Config], settings: Config) -> forecast.Cost:
+def _panel_size(panel_parts: list[Config], settings: Config) -> Size:
     parts = [_size(part, settings) for part in panel_parts]
     sites, length = sum(p.extent.sites for p in parts), sum(p.extent.megabases for p in parts)
-    if manifest := settings["release"]["public_sites"]:
-        sites = min(sites, count_rows(Path(manifest)))
-    panel, asked = Size(parts[0].people, Extent(sites, length)), settings["artificial_people"]
-    people = sum(asked.values()) if isinstance(asked, dict) else asked
-    fetched = (
-        panel.people * length * SEQUENCED_PER_MB * (panel_parts[0]["genotypes"] in catalogue())
-    )
-    return forecast.guaranteed_cost(
-        cohort, panel, people or max(cohort.people, panel.people), fetched
-    )
+    manifest = settings["release"]["public_sites"]
+    sites = min(sites, count_rows(Path(manifest))) if manifest else sites
+    return Size(parts[0].people, Extent(sites, length))
 
 
 def _size(source: Config, settings: Config) -> Size:
@@ -63,5 +63,6 @@ def _size(source: Config, settings: Config) -> Size:
         people = most_people(source) or catalogue().get(name, {}).get("people", USUAL_PEOPLE)
         length = length_of(regions) / 1e6 or USUAL_MEGABASES
         extent = Extent((COMMON_PER_MB if source["min_maf"] else SEQUENCED_PER_MB) * length, length)
-    most = source["sites"] if isinstance(source["sites"], int) else extent.sites
+    most = source["sites"] or extent.sites
+    most = count_rows(Path(most)) if isinstance(most, str) else most
     return Size(people, Extent(min(extent.sites, most), extent.megabases))

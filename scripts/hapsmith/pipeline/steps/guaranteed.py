@@ -21,6 +21,7 @@ from hapsmith.pipeline.steps.measuring import StoredPanel
 from hapsmith.privacy.guarantee import Guarantee
 from hapsmith.release.folder import NOTE
 from hapsmith.release.guaranteed import Made, write_guaranteed
+from hapsmith.release.ledger import Ledger
 from hapsmith.release.verdicts import stated
 
 RECORDS, STORE, PART = "records.vcf.gz", "store", "guaranteed chromosome"
@@ -97,6 +98,9 @@ def publish_guaranteed(
         f"No attacker can exceed AUC {bound.max_auc:g} "
         f"(μ {bound.mu:.3f}; ε {bound.epsilon}, δ {bound.delta:.2g})."
     )
+    if len(bounds := Ledger(results).bounds(for_guarantee=True)) > 1:
+        together = Guarantee.of_all(bounds).max_auc
+        reason += f" If all {len(bounds)} releases on record are published, it is {together:.3f}."
     own = {
         "verdict": "pass",
         "released": True,

@@ -12,7 +12,7 @@ from hapsmith.guaranteed.fitting import fit_guaranteed
 from hapsmith.guaranteed.model import GuaranteedModel
 from hapsmith.guaranteed.panel import Panel
 from hapsmith.guaranteed.refusals import refuse_donors_as_panel, refuse_own_rows
-from hapsmith.pipeline.steps.cohort_files import PhenotypeFile, SnpList
+from hapsmith.pipeline.steps.cohort_files import PhenotypeFile, SiteList
 from hapsmith.pipeline.steps.files import Outputs, Tables
 from hapsmith.privacy.guarantee import Guarantee
 from hapsmith.privacy.mechanism import Curator
@@ -32,7 +32,7 @@ class Fitted(NamedTuple):
     tables: Tables
 
 
-def read_public_panel(source: dict[str, Any], public_sites: SnpList | None = None) -> Outputs:
+def read_public_panel(source: dict[str, Any], public_sites: SiteList | None = None) -> Outputs:
     return {"store": inputs.read_panel(source, public_sites)}
 
 
@@ -53,7 +53,7 @@ def measure_donors(
     scores: Sequence[Path] = (),
     phenotypes: PhenotypeFile | None = None,
     samples: Path | None = None,
-    public_sites: SnpList | None = None,
+    public_sites: SiteList | None = None,
 ) -> Fitted:
     donors, request = inputs.prepare_question(
         cohort,
@@ -76,7 +76,5 @@ def measure_donors(
     Ledger(results).enter(MEASURED, [model.digest()], max_auc)
     keep_answers(results, digest, model)
     if lost := [name for name in request.traits if name not in model.traits.names]:
-        log.info(
-            "Too few donors have or differ in these, so they are left out: %s.", ", ".join(lost)
-        )
+        log.info("Left out, as text or as lost in the noise: %s.", ", ".join(lost))
     return Fitted(model, {"guarantee": model.curve})
