@@ -14,11 +14,10 @@ from pathlib import Path
 import msprime
 import numpy as np
 import pandas as pd
+from scipy.cluster.vq import kmeans, vq
 from threadpoolctl import threadpool_limits
 
 from hapsmith.checks import ld
-from hapsmith.checks.comparison import Comparison
-from hapsmith.checks.pca import check_pca
 from hapsmith.cohort.cohort import end_to_end
 from hapsmith.cohort.read import read_cohort
 from hapsmith.cohort.sheets import read_site_list
@@ -28,11 +27,12 @@ from hapsmith.core.bits import r_squared
 from hapsmith.guaranteed.fitting import Request, fit_guaranteed
 from hapsmith.guaranteed.genomes import make_chromosome
 from hapsmith.guaranteed.panel import Panel
-from hapsmith.guaranteed.people import ArtificialPeople
+from hapsmith.guaranteed.people import ArtificialPeople, ancestries_of
 from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.guarantee import Guarantee
 from hapsmith.privacy.mechanism import Curator
 from hapsmith.stats.aats import Neighbours
+from hapsmith.stats.pca import PCA
 from hapsmith.uses import copying
 from hapsmith.uses.imputation import listed_sites
 from hapsmith.uses.selection import pbs
@@ -74,9 +74,9 @@ def cohort_and_panel(name, rng):
     return chr15().take_people(donors), chr15().take_people(public)
 
 
-def region(name, rng, max_auc=0.6):
+def region(name, rng):
     cohort, panel = cohort_and_panel(name, rng)
-    genomes, model = released(cohort, panel, max_auc)
+    genomes, model = released(cohort, panel)
     found = {"error": error(genomes.frequencies(), cohort, panel)}
     groups = chr15().people["super_population"].to_numpy()
     others = [chr15().take_people(groups == g).alleles for g in ("AFR", "EUR", "EAS") if g != name]
@@ -92,15 +92,23 @@ def region(name, rng, max_auc=0.6):
     patterns = neighbours.patterns(everyone, everyone)
     found |= {"aa_truth": patterns["TT"], "aa_syn": patterns["SS"]}
     if name == "mix":
-        metrics = check_pca(Comparison.of(genomes, cohort, cohort, cohort, 0)).metrics
-        found["clusters"] = metrics.set_index("metric")["value"]["clusters_present"]
-        shares = model.strata.shares @ model.strata.mixtures
-        shares = pd.Series(shares).groupby(
-            np.take(model.populations.names, model.populations.ancestry)
-        )
-        real = cohort.people["super_population"].value_counts(normalize=True)
-        found["worst_share"] = (shares.sum() - real).abs().max()
+        found |= ancestry(cohort, genomes, model, rng)
     return found
+
+
+def ancestry(cohort, genomes, model, rng):
+    """The worst differences in shares: of six clusters in the donors' PCA, and of ancestries."""
+    axes = PCA.fit(cohort.alleles, 4, rng)
+    real, ours = (axes.project(c.alleles).reshape(-1, 2, 4).mean(axis=1) for c in (cohort, genomes))
+    centres = kmeans(real, 6, rng=rng)[0]
+    theirs, own = (np.bincount(vq(s, centres)[0], minlength=6) / len(s) for s in (real, ours))
+    shares = pd.Series(model.strata.shares @ ancestries_of(model), model.populations.names)
+    labelled = cohort.people["super_population"].value_counts(normalize=True)
+    return {
+        "clusters_present": np.mean(own >= theirs / 2),
+        "worst_cluster": np.abs(own - theirs).max(),
+        "worst_ancestry": (shares - labelled).abs().max(),
+    }
 
 
 def imputation(name, rng):

@@ -12,7 +12,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from hapsmith.cohort.simulate import Simulation, simulate_cohort
@@ -51,8 +50,10 @@ class Watched(Curator):
         self.evidence += ((left - self.own / 2) * self.own).sum(axis=1) / sd**2
         return noisy
 
-    def select(self, *_):
-        raise AssertionError("This cohort has no labels, and no variant that the panel lacks.")
+    def select(self, purpose, keys_of, query, norm, share):
+        """This cohort has no label, and no variant that the panel lacks."""
+        self._pay(purpose, share)
+        return pd.Series(dtype=float)
 
 
 def study(kind):
@@ -71,13 +72,19 @@ def study(kind):
 
 
 def attack(kind, noise_scale, runs):
-    (everyone, panel), rng, aucs = study(kind), np.random.default_rng(2), []
+    """The AUC, and its standard error by the jackknife over runs."""
+    (everyone, panel), rng, inside, outside = study(kind), np.random.default_rng(2), [], []
     for _ in range(runs):
         members = rng.permutation(TARGETS) % 2 == 0
         curator = Watched(everyone, members, noise_scale)
         fit_guaranteed(curator, panel, everyone.cohort.sites, Request(["mass"], ["mass"]))
-        aucs.append(roc_auc_score(members, curator.evidence))
-    return np.mean(aucs), np.std(aucs, ddof=1) / np.sqrt(runs)
+        inside.append(curator.evidence[members])
+        outside.append(curator.evidence[~members])
+    wins = np.array([[np.mean(ours[:, None] > theirs) for theirs in outside] for ours in inside])
+    # Within one run, each target's score is made with knowledge of whether the other is a donor.
+    np.fill_diagonal(wins, np.nan)
+    without = [np.nanmean(np.delete(np.delete(wins, run, 0), run, 1)) for run in range(runs)]
+    return np.nanmean(wins), np.std(without) * np.sqrt(runs - 1)
 
 
 if __name__ == "__main__":

@@ -166,6 +166,20 @@ def test_any_cohort_gets_a_release_within_its_budget(people, max_auc, traits):
     assert len(genomes.people) == len(drawn) == 20 and drawn.notna().all(axis=None)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_long_cohort_keeps_its_minorities(seed):
+    rng = np.random.default_rng(seed)
+    frequencies = rng.beta(3, 3, (6000, 3))
+
+    def people(counts, labels):
+        own = frequencies[:, np.repeat([0, 1, 2], 2 * np.array(counts))]
+        return cohort_of(rng.random(own.shape) < own, populations=labels)
+
+    panel = people([50] * 3, np.repeat(["A", "B", "C"], 50))
+    model = fitted(people([120, 50, 30], ""), panel, seed=seed)
+    assert model.strata.shares @ model.strata.mixtures == pytest.approx([0.6, 0.25, 0.15], abs=0.06)
+
+
 def test_only_labels_that_many_share_come_out_and_people_can_be_asked_for_by_them():
     cohort, panel = world()
     cohort = cohort.take_people(np.arange(2100) % 700 < np.repeat([700, 500, 0], 700))

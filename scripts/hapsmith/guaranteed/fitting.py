@@ -10,12 +10,12 @@ from hapsmith.core.arrays import Flags
 from hapsmith.guaranteed import asking, drift
 from hapsmith.guaranteed.allocation import budget
 from hapsmith.guaranteed.ancestry import AncestryMap
-from hapsmith.guaranteed.axes import Axes, Deviations
+from hapsmith.guaranteed.axes import BLOCK_SITES, Axes, Deviations
 from hapsmith.guaranteed.coverage import choose_sites
 from hapsmith.guaranteed.effects import public_effects
 from hapsmith.guaranteed.model import GuaranteedModel
 from hapsmith.guaranteed.panel import Panel, Populations
-from hapsmith.guaranteed.sites import covered_share, list_sites
+from hapsmith.guaranteed.sites import Measured, covered_share, list_sites
 from hapsmith.guaranteed.strata import Strata, find_strata
 from hapsmith.guaranteed.traits import measure_traits
 from hapsmith.guaranteed.variants import Candidates, Manifest, Variants, find_variants
@@ -23,9 +23,11 @@ from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.mechanism import Curator
 
 COUNTING, PILOT = 0.005, 0.03
-ANCESTRY_SD, LEAST_ANCESTRY, FIRST_ANCESTRY, SECOND_ANCESTRY = 0.003, 0.015, 0.05, 0.42
+ANCESTRY_SD, LEAST_ANCESTRY, FIRST_ANCESTRY, SECOND_ANCESTRY = 0.003, 0.015, 0.05, 0.48
 """The error of a count that ancestry's whole share would buy, and the limits of that share."""
-SLIGHT_DRIFT, MIXED, SLIGHT_GAIN = 0.015, 0.85, 0.2
+COARSEST_SD, MOST_FIRST_ANCESTRY = 0.025, 0.25
+"""A small cohort's first look gets more, or it would miss its minorities."""
+SLIGHT_DRIFT, MIXED, SLIGHT_GAIN, NEARLY_ALL = 0.015, 0.85, 0.2, 0.93
 FLOOR = 0.02
 """The weight that the whole panel has in the axes, beside the cohort's mixture of it."""
 
@@ -53,16 +55,18 @@ def fit_guaranteed(
     measured = choose_sites(curator, lists, populations, donors, request.manifest is not None)
     ancestry = AncestryMap.of(measured, populations)
     wanted = asking.share_for(curator, ANCESTRY_SD * donors, LEAST_ANCESTRY, 1)
-    strata, sorter = find_strata(curator, ancestry, donors, labelled, min(wanted, FIRST_ANCESTRY))
+    share = min(wanted, _first_look(curator, measured, donors, bool(request.traits)))
+    strata, sorter = find_strata(curator, ancestry, donors, labelled, share)
     donors = _pooled_count(donors, first.sd, strata)
 
     weights = populations.weights(strata.shares @ strata.mixtures, FLOOR)
     axes, frequencies = Axes.of(measured, weights), populations.frequencies(measured.alleles)
     deviations = Deviations(axes, measured, frequencies @ strata.mixtures.T)
     features = drift.contrasts(strata, populations.ancestry)
-    sizes = drift.pilot(curator, deviations, sorter, features, donors, PILOT)
-    gain = 1 - drift.expected_error(axes, sizes[0], budget(donors, curator.mu, curator.left))
-    if again := _second_look(strata, sizes[0], gain, wanted, bool(request.traits)):
+    sizes = drift.pilot(curator, deviations, sorter, features, donors, PILOT * curator.left)
+    # Where the panel has a mixed cohort's frequencies already, the mix is worth a closer look.
+    again = min(wanted, SECOND_ANCESTRY * curator.left)
+    if sizes[0] < SLIGHT_DRIFT and strata.shares.max() < MIXED and again > 2 * share:
         strata, sorter = find_strata(curator, ancestry, donors, labelled, again)
         donors = _pooled_count(donors, first.sd, strata)
         deviations = replace(deviations, expected=frequencies @ strata.mixtures.T)
@@ -111,11 +115,11 @@ def _pooled_count(donors: float, sd: float, strata: Strata) -> float:
     return float(np.average([donors, strata.sizes.sum()], weights=precisions))
 
 
-def _second_look(
-    strata: Strata, size: float, gain: float, wanted: float, has_traits: bool
-) -> float:
-    """More for ancestry, where frequencies cannot be afforded or the panel has them already."""
-    is_mixed = size < SLIGHT_DRIFT and strata.shares.max() < MIXED
-    most = SECOND_ANCESTRY if is_mixed or gain < SLIGHT_GAIN else 0
-    most *= 2 if gain < SLIGHT_GAIN and not has_traits else 1
-    return min(wanted, most) if wanted > 2 * FIRST_ANCESTRY else 0
+def _first_look(curator: Curator, measured: Measured, donors: float, has_traits: bool) -> float:
+    """The most that ancestry may take: nearly all, where frequencies cannot be afforded anyway."""
+    some = measured[measured.runs(BLOCK_SITES)[0]]
+    axes = Axes.of(some, np.full(some.alleles.columns, 1 / some.alleles.columns))
+    total = budget(donors, curator.mu, curator.left * len(some.sites) / len(measured.sites))
+    if drift.expected_error(axes, drift.USUAL_DRIFT, total) > 1 - SLIGHT_GAIN:
+        return curator.left * (SECOND_ANCESTRY if has_traits else NEARLY_ALL)
+    return asking.share_for(curator, COARSEST_SD * donors, FIRST_ANCESTRY, MOST_FIRST_ANCESTRY)

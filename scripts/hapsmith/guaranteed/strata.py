@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from hapsmith.core.arrays import Floats, Integers
 from hapsmith.guaranteed import asking
@@ -18,7 +19,8 @@ PARTS = {"labels": 0.25, "cells": 0.25, "reach": 0.03, "means": 0.2, "spreads": 
 MISFIT = 0.05
 """How far any mixture of the panel is from a stratum's true place, in the map's radius."""
 ROOM_FOR_POPULATIONS, MOST_LABELS = 25, 30
-SIGNIFICANT = 3
+SIGNIFICANT, FALSE_CELLS = 3, 0.1
+"""For the unlabelled donors as a whole, and the empty cells that are expected to be kept."""
 MOST_STRATA, SPREAD_AXES = 32, 6
 REACH = 1.5
 """Where a donor's distance from her cell is clipped, in typical distances."""
@@ -134,7 +136,7 @@ def _find_labels(curator: Curator, labelled: float, share: float) -> list[tuple[
 
 def _kept_cells(counts: Floats, sd: float, resolved: bool) -> Integers:
     """From labels x cells. A label keeps its fullest, and others if the sites tell ancestry."""
-    kept = counts > (SIGNIFICANT + (counts.size > 30) / 2) * sd
+    kept = counts > ndtri(1 - FALSE_CELLS / counts.size) * sd
     kept[:-1] &= resolved
     fullest = counts == counts.max(axis=1, keepdims=True)
     fullest[-1] &= len(counts) == 1 or counts[-1].sum() > SIGNIFICANT * sd * counts.shape[1] ** 0.5
