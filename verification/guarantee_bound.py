@@ -95,4 +95,4 @@ if __name__ == "__main__":
         print(f"{kind} targets, noise x {noise_scale}: AUC {auc:.3f} ± {error:.3f}", flush=True)
         is_over = auc - 2.5 * error > BOUND.max_auc
         failed |= is_over != (noise_scale < 1)
-    sys.exit(failed)
+    sys.exit(int(failed))

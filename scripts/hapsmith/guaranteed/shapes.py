@@ -23,7 +23,7 @@ BINS = (16, 50, 150, 350), (4, 8, 12, 24)
 """How many there are, by the donors' number in standard deviations of the noise."""
 CERTAIN, LIKELY = 4, 2.5
 """Standard deviations that a count needs, among many bins and among a few."""
-LARGEST_SCORE, BEYOND, DIGITS = 5, 16, 5
+LARGEST_SCORE, SHORTEST_FIT, BEYOND, DIGITS = 5, 0.3, 16, 5
 
 
 @dataclass(frozen=True)
@@ -175,6 +175,8 @@ def _with_tails(
 def _upper_tail(scores: Floats, values: Floats) -> tuple[Floats, Floats]:
     """It goes on as a normal, a uniform or a log-normal trait's would, whichever fits best."""
     beyond, tails = np.linspace(scores[-1], LARGEST_SCORE, 12)[1:], []
+    if np.ptp(scores) < SHORTEST_FIT:
+        return beyond, np.full(len(beyond), values[-1])
     laws: list[tuple[np.ufunc, ...]] = [
         (np.positive, np.positive, np.positive),
         (ndtr, np.positive, np.positive),
