@@ -1,4 +1,4 @@
-(GUARANTEED,) = plan.guaranteed
+GUARANTEED = plan.guaranteed[0]
 # In a pattern with a wildcard, so that the job's tables get the model's name.
 ITS_OWN = any_of(plan.guaranteed)
 ITS_MODEL = MODEL.format(model=GUARANTEED)
