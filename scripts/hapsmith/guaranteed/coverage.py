@@ -96,7 +96,7 @@ def _drops_fixed_sites(
     """A filter on frequency takes rows where ALT is nearly fixed, which would be read as lost."""
     probes = _probes(measured, populations, contrast=True)
     short, noise = _mean_shortfall(curator, probes, 0, 1.5 * SCATTER, CONTRAST_SD, donors)
-    return bool(short > max(2.5 * np.hypot(noise, _drift(probes) / 2), LEAST_DROPPED))
+    return bool(short > max(3 * np.hypot(noise, _drift(probes) / 2), LEAST_DROPPED))
 
 
 def _probes(measured: Measured, populations: Populations, contrast: bool = False) -> list[Probe]:

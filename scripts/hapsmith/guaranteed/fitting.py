@@ -52,6 +52,7 @@ def fit_guaranteed(
     donors = max(float(first.sums[0]), first.sd)
     labelled = curator.sum("counts", _has_label, 1, 1, COUNTING / 2).sums[0]
     lists = list_sites(panel, populations, donors, cohort_sites)
+    chromosomes = lists.of_panel.sites["key"].unique().tolist()
     measured = choose_sites(curator, lists, populations, donors, request.manifest is not None)
     ancestry = AncestryMap.of(measured, populations)
     wanted = asking.share_for(curator, ANCESTRY_SD * donors, LEAST_ANCESTRY, 1)
@@ -96,9 +97,10 @@ def fit_guaranteed(
         populations=populations,
         centres=ancestry.centres,
         strata=strata,
+        chromosomes=chromosomes,
         sites=measured.sites,
         list_is_given=measured.given,
-        covered=covered_share(panel, measured),
+        covered=covered_share(panel, chromosomes, measured),
         drift=found,
         variants=variants,
         traits=traits,

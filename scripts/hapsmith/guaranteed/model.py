@@ -30,6 +30,8 @@ class GuaranteedModel:
     centres: Floats
     """Of the populations, on the map of ancestry."""
     strata: Strata
+    chromosomes: list[str]
+    """The keys of those to make. One may have no measured site."""
     sites: pd.DataFrame
     """Those that were measured."""
     list_is_given: bool
@@ -41,10 +43,6 @@ class GuaranteedModel:
     traits: TraitModel
     curve: pd.DataFrame
     """The expected `error` at other values of `max_auc` and numbers of `donors`."""
-
-    @property
-    def chromosomes(self) -> list[str]:
-        return self.sites["key"].unique().tolist()
 
     def digest(self) -> str:
         """Two measurements never give the same one."""

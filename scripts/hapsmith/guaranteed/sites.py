@@ -100,13 +100,13 @@ def list_sites(
     )
 
 
-def covered_share(panel: Panel, measured: Measured) -> float:
-    """Of the panel's sites on the measured chromosomes, those in a stretch with a measured one."""
-    near = []
-    for key, positions in measured.sites.groupby("key")["pos"]:
-        near.append(
-            (panel.chromosomes[str(key)].sites["pos"] // NEAR_BP).isin(positions // NEAR_BP)
-        )
+def covered_share(panel: Panel, chromosomes: list[str], measured: Measured) -> float:
+    """Of the panel's sites on these chromosomes, those in a stretch with a measured one."""
+    keys, stretches = measured.sites["key"], measured.sites["pos"] // NEAR_BP
+    near = [
+        (panel.chromosomes[key].sites["pos"] // NEAR_BP).isin(stretches[keys == key])
+        for key in chromosomes
+    ]
     return float(pd.concat(near).mean())
 
 
