@@ -122,7 +122,8 @@ def test_the_guaranteed_model_is_released_and_the_others_are_compared(folder, re
 
 @pytest.mark.skipif(not shutil.which("slurmctld") or os.geteuid(), reason="Slurm needs root")
 @pytest.mark.parametrize(
-    ("target", "networks"), [("sample", 2), pytest.param("all", 4, marks=pytest.mark.slow)]
+    ("target", "networks"),
+    [("results/smoke/genomes/gan.vcf.gz", 1), pytest.param("all", 4, marks=pytest.mark.slow)],
 )
 def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path, target, networks):
     private = ["unshare", "--net", "--mount", "--uts", "--pid", "--fork", "--mount-proc"]
@@ -135,10 +136,8 @@ def test_slurm_with_one_thread_a_job_gives_the_same_genomes(results, tmp_path, t
     )
     profile = f"--profile={ROOT}/config/profiles/slurm"
     targets = target, "results/smoke/risk/accuracy.tsv"
-    # Each job takes Slurm ten seconds, so the quick run leaves out the guaranteed model's.
-    config = SMOKE | {"release": {"basis": "auto" if target == "all" else "audit"}}
-    terminal = run(tmp_path, config, *targets, profile, *quick.split(), command=command, cores=4)
-    for model in ("forest", "rbm", "gan"):
+    terminal = run(tmp_path, SMOKE, *targets, profile, *quick.split(), command=command, cores=4)
+    for model in ("forest", "rbm", "gan") if target == "all" else ["gan"]:
         name = f"genomes/{model}.vcf.gz"
         assert sha256(tmp_path / "results/smoke" / name) == sha256(results / name)
     jobs = (tmp_path / "slurm/jobs.log").read_text()
