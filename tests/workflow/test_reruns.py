@@ -132,13 +132,17 @@ def test_new_dates_and_lost_records_rerun_nothing_and_the_seed_does_not_give_the
     assert planned_jobs(study.folder, study.config, "sample") == {"write_plan"}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-def test_random_edits(tmp_path, seed):
-    targets = *QUICK, "release"
+@pytest.mark.parametrize(
+    ("seed", "rounds", "targets"),
+    [
+        (0, 1, QUICK),
+        *(pytest.param(s, 4, (*QUICK, "release"), marks=pytest.mark.slow) for s in (1, 2)),
+    ],
+)
+def test_random_edits(tmp_path, seed, rounds, targets):
     study, rng = Study(tmp_path / "study"), np.random.default_rng(seed)
     study.run_in(study.folder, *targets)
-    for number in range(4):
+    for number in range(rounds):
         for edit in rng.choice(EDITS, 3, replace=False):
             edit(study)
         study.check_against_a_fresh_run(tmp_path / f"fresh{number}", *targets)
