@@ -14,6 +14,7 @@ from hapsmith.core.arrays import Floats, Integers, evenly_spaced
 from hapsmith.guaranteed import allocation, asking, weighted_sums
 from hapsmith.guaranteed.allocation import budget
 from hapsmith.guaranteed.axes import Axes, Deviations
+from hapsmith.guaranteed.panel import Populations
 from hapsmith.guaranteed.strata import Sorter, Strata
 from hapsmith.privacy.donors import Donors
 from hapsmith.privacy.guarantee import Guarantee
@@ -40,9 +41,9 @@ class Drift:
     """The sum of precision x λ behind that."""
 
 
-def contrasts(strata: Strata, ancestry_of: Integers) -> Floats:
+def contrasts(strata: Strata, populations: Populations) -> Floats:
     """Strata x features: 1, and the main ways in which they differ. All are orthonormal."""
-    ancestries = strata.mixtures @ np.eye(ancestry_of.max() + 1)[ancestry_of]
+    ancestries = populations.ancestries(strata.mixtures)
     labels = asking.one_hot(np.unique(strata.labels, return_inverse=True)[1], len(strata.labels))
     described, roots = (
         np.hstack([ancestries, np.sqrt(LABEL_WEIGHT) * labels]),

@@ -63,7 +63,7 @@ def fit_guaranteed(
     weights = populations.weights(strata.shares @ strata.mixtures, FLOOR)
     axes, frequencies = Axes.of(measured, weights), populations.frequencies(measured.alleles)
     deviations = Deviations(axes, measured, frequencies @ strata.mixtures.T)
-    features = drift.contrasts(strata, populations.ancestry)
+    features = drift.contrasts(strata, populations)
     sizes = drift.pilot(curator, deviations, sorter, features, donors, PILOT * curator.left)
     # Where the panel has a mixed cohort's frequencies already, the mix is worth a closer look.
     again = min(wanted, SECOND_ANCESTRY * curator.left)
@@ -71,7 +71,7 @@ def fit_guaranteed(
         strata, sorter = find_strata(curator, ancestry, donors, labelled, again)
         donors = _pooled_count(donors, first.sd, strata)
         deviations = replace(deviations, expected=frequencies @ strata.mixtures.T)
-        features = drift.contrasts(strata, populations.ancestry)
+        features = drift.contrasts(strata, populations)
         sizes = np.full(features.shape[1], sizes.mean())
 
     public = {

@@ -122,6 +122,10 @@ class Populations:
         sizes = np.eye(len(self.names))[self.ancestry].T * self.sizes
         return sizes / sizes.sum(axis=1, keepdims=True)
 
+    def ancestries(self, mixtures: Floats) -> Floats:
+        """The share of each ancestry, in each mixture of populations."""
+        return mixtures @ np.eye(len(self.names))[self.ancestry]
+
     def frequencies(self, alleles: BitMatrix) -> Floats:
         """Sites x populations."""
         counts = [alleles.counts_among(self.of_haplotype == at) for at in range(len(self.sizes))]

@@ -52,7 +52,7 @@ class ArtificialPeople:
 
 def ancestries_of(model: GuaranteedModel) -> Floats:
     """Strata x the panel's ancestries."""
-    return model.strata.mixtures @ np.eye(len(model.populations.names))[model.populations.ancestry]
+    return model.populations.ancestries(model.strata.mixtures)
 
 
 def labels_of(model: GuaranteedModel) -> list[str]:

@@ -33,7 +33,7 @@ class Plan:
         """The guaranteed model, if there is one. The lineup has the others."""
         others = [model for model in config["models"] if model["kind"] != GUARANTEED]
         lineup = partial(Lineup, others, config["artificial_people"], self.sources.chunk_jobs)
-        self.too_few = too_few_to_audit(config) if lineup().offered and not own else None
+        self.too_few = too_few_to_audit(config) if not own and lineup().offered else None
         self.lineup = lineup(competing=not own and not self.too_few)
         self.model_names = [*own, *self.lineup.names]
         if len({*map(str.casefold, self.model_names)}) < len(self.model_names):
